@@ -1,0 +1,5 @@
+//! The engine of holdoff.
+
+pub mod headers;
+pub mod reading;
+pub mod reason;

@@ -1,0 +1,53 @@
+//! The one set of reasons for every wait and every stop.
+
+use serde::Serialize;
+
+/// Why a call waited, was sent again, or ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// The call was served.
+    Ok,
+    /// A rate limit refused the call, or one that shares its limit.
+    RateLimited,
+    /// A quota, credit or budget is used up.
+    QuotaSpent,
+    /// The server failed in a way that may pass.
+    ServerError,
+    /// No connection was made, or it broke.
+    NetworkError,
+    /// An attempt got no answer in time.
+    Timeout,
+    /// The server gave an answer that no repeat will change.
+    Rejected,
+    /// The call may have been processed, and nothing says that a repeat is harmless.
+    UnsafeToRepeat,
+    /// The request's body can be read only once.
+    NotReplayable,
+    /// The transport threw something that holdoff does not recognise.
+    UnknownError,
+    /// Every allowed retry was used.
+    RetriesExhausted,
+    /// Retries are already too large a share of the traffic to this API.
+    RetryBudget,
+    /// The wait would be longer than the caller allows.
+    WaitTooLong,
+    /// The call's `deadlineMs` passed, or would have.
+    Deadline,
+    /// The API is down, and calls wait behind one probe.
+    Outage,
+    /// The call waits for its turn under a limit.
+    Paced,
+    /// Nothing is known yet of the API's limits, so calls start as a small burst.
+    WarmingUp,
+    /// The queue is at its bound.
+    QueueFull,
+    /// The caller gave up.
+    Cancelled,
+    /// The engine failed; hosts report this one.
+    EngineFault,
+    /// The store cannot be used, so this process goes by its own knowledge.
+    StoreUnavailable,
+    /// The store is in use again.
+    StoreRestored,
+}
