@@ -1,5 +1,11 @@
 //! The engine of holdoff.
 
+pub mod classify;
+pub mod decide;
+pub mod explain;
 pub mod headers;
+pub mod profile;
 pub mod reading;
 pub mod reason;
+pub mod suggest;
+pub mod target;
