@@ -1,0 +1,56 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal\Extism;
+
+use Holdoff\Exception\SetupException;
+
+/**
+ * Turns a wasm file into a plugin, by way of the cache of native code where there can be one.
+ *
+ * @internal
+ */
+final class Compiler
+{
+    /** Tells libextism where the cache's configuration is. Empty, it turns the cache off. */
+    private const VARIABLE = 'EXTISM_CACHE_CONFIG';
+
+    public function __construct(private readonly Libc $libc, private readonly Library $library)
+    {
+    }
+
+    /** @throws SetupException */
+    public function compile(string $wasmFile): int
+    {
+        $wasm = @file_get_contents($wasmFile);
+        if ($wasm === false) {
+            throw new SetupException("holdoff cannot read its engine, $wasmFile. Install the package again.");
+        }
+
+        $usersChoice = $this->libc->environment(self::VARIABLE);
+        // libextism's own default is under $HOME, and it gives up where that cannot be written, as for www-data.
+        $cache = $usersChoice ?? CodeCache::configuration($this->libc->userId());
+        try {
+            return $this->newPlugin($wasm, $cache);
+        } catch (SetupException $failure) {
+            throw new SetupException(
+                "libextism {$this->library->version()} cannot start holdoff's engine: {$failure->getMessage()}. "
+                . 'It needs unlimited virtual memory (ulimit -v), and leave to run the code that it compiles.',
+            );
+        } finally {
+            $this->libc->setEnvironment(self::VARIABLE, $usersChoice);
+        }
+    }
+
+    private function newPlugin(string $wasm, string $cache): int
+    {
+        $this->libc->setEnvironment(self::VARIABLE, $cache);
+        try {
+            return $this->libc->withSignalsBlocked(fn (): int => $this->library->newPlugin($wasm));
+        } catch (SetupException $failure) {
+            // The cache only saves time, so a broken one must not stop the application.
+            return $cache === '' ? throw $failure : $this->newPlugin($wasm, '');
+        }
+    }
+}

@@ -1,0 +1,109 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal\Extism;
+
+use Holdoff\Exception\SetupException;
+
+/**
+ * Lets a process fork after it has used libextism, which counts on threads that a child does not inherit. In a child,
+ * the parent's copy of the library leaks on every call, hangs when it compiles, and aborts the process at exit.
+ *
+ * @internal
+ */
+final class Fork
+{
+    private const COPYING = <<<'C'
+        typedef struct { const char *file; void *base; const char *symbol; void *address; } Dl_info;
+        int dladdr(uintptr_t address, Dl_info *info);
+        uintptr_t dlsym(uintptr_t library, const char *name);
+        int open(const char *path, int flags, ...);
+        int memfd_create(const char *name, unsigned flags);
+        ssize_t sendfile(int to, int from, void *offset, size_t size);
+        int close(int descriptor);
+        C;
+
+    private const MFD_CLOEXEC = 1;
+    private const O_RDONLY = 0;
+    private const CHUNK_BYTES = 1 << 26;
+
+    private static ?self $guard = null;
+
+    private function __construct(private readonly Libc $libc, private readonly int $parent)
+    {
+    }
+
+    /**
+     * Gives a child a library of its own, with its own threads. The loader would hand back the parent's for the
+     * same file, so the file is copied, into memory because the temporary folder may forbid running code.
+     *
+     * @throws SetupException
+     */
+    public static function loadAfresh(Libc $libc, string $inherited): Library
+    {
+        if (PHP_OS_FAMILY !== 'Linux') {
+            throw new SetupException('On this system a process must fork before it first uses holdoff, not after.');
+        }
+        self::skipExitHandlers($libc);
+
+        $copy = self::copyIntoMemory($libc->handleOf($inherited));
+        $libc->pin($copy);
+        return new Library($copy);
+    }
+
+    /** Covers every later child, including those that never use holdoff. */
+    public static function guardExitOfChildren(Libc $libc): void
+    {
+        if (self::$guard === null && function_exists('pcntl_fork')) {
+            self::$guard = new self($libc, (int) getmypid());
+            register_shutdown_function(self::$guard->onExit(...));
+        }
+    }
+
+    /** A fatal error skips destructors, and exit() in a shutdown function skips the later ones, so both are used. */
+    public function __destruct()
+    {
+        $this->onExit();
+    }
+
+    /** Returns the copy's path. PHP's own file functions cannot open such a path, which a grandchild copies from. */
+    private static function copyIntoMemory(int $library): string
+    {
+        $c = \FFI::cdef(self::COPYING);
+        // A system copy is known only by its bare name, so the loader is asked for the file.
+        $loaded = $c->new('Dl_info[1]');
+        $c->dladdr($c->dlsym($library, 'extism_version'), $loaded);
+
+        $original = $c->open($loaded[0]->file, self::O_RDONLY);
+        $copy = $c->memfd_create('libextism', self::MFD_CLOEXEC);
+        do {
+            $copied = $c->sendfile($copy, $original, null, self::CHUNK_BYTES);
+        } while ($copied > 0);
+        $c->close($original);
+        if ($copied < 0) {
+            $c->close($copy);
+            throw new SetupException("This forked process cannot copy {$loaded[0]->file}. Restart its parent.");
+        }
+        return "/proc/self/fd/$copy";
+    }
+
+    private function onExit(): void
+    {
+        if (getmypid() !== $this->parent) {
+            self::skipExitHandlers($this->libc);
+        }
+    }
+
+    /**
+     * Once PHP has shut down in full, C's exit handlers run, the newest first. This one ends the process with its
+     * own status, before libextism's handler can wait for a thread that is not there. Only glibc has on_exit.
+     */
+    private static function skipExitHandlers(Libc $libc): void
+    {
+        if ($libc->isGlibc()) {
+            $c = \FFI::cdef('int on_exit(void (*handler)(int), void *argument); void _exit(int status);');
+            $c->on_exit($c->_exit, null);
+        }
+    }
+}

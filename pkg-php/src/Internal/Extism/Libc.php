@@ -1,0 +1,128 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal\Extism;
+
+use Holdoff\Exception\SetupException;
+
+/**
+ * The C library, for what PHP would undo at the end of a request or offers only in optional extensions.
+ *
+ * @internal
+ */
+final class Libc
+{
+    private const DECLARATIONS = <<<'C'
+        uintptr_t dlopen(const char *path, int flags);
+        uintptr_t dlsym(uintptr_t library, const char *name);
+        const char *dlerror(void);
+        const char *getenv(const char *name);
+        int setenv(const char *name, const char *value, int overwrite);
+        int unsetenv(const char *name);
+        uint32_t geteuid(void);
+        uintptr_t pthread_self(void);
+        int sigfillset(void *set);
+        int pthread_sigmask(int how, const void *set, void *previous);
+        C;
+
+    private const IS_MAC = PHP_OS_FAMILY === 'Darwin';
+    private const RTLD_NOW = 2;
+    private const RTLD_NOLOAD = self::IS_MAC ? 16 : 4;
+    private const RTLD_DEFAULT = self::IS_MAC ? -2 : 0;
+    private const SIG_SETMASK = self::IS_MAC ? 3 : 2;
+    private const SIGSET = 'uint64_t[16]';
+
+    private readonly \FFI $c;
+
+    /** @throws SetupException */
+    public function __construct()
+    {
+        if (!in_array(PHP_OS_FAMILY, ['Linux', 'Darwin'], true)) {
+            throw new SetupException('holdoff runs on Linux and macOS. On Windows, use WSL or a container.');
+        }
+        if (!extension_loaded('ffi')) {
+            throw new SetupException(
+                'holdoff needs PHP\'s FFI extension. Add "extension=ffi" to php.ini, '
+                . 'or in an official Docker image run "docker-php-ext-install ffi".',
+            );
+        }
+        try {
+            $this->c = \FFI::cdef(self::DECLARATIONS);
+        } catch (\FFI\Exception $refusal) {
+            $remedy = PHP_SAPI === 'fpm-fcgi'
+                ? 'Add "php_admin_value[ffi.enable] = true" to the pool\'s configuration, and reload PHP-FPM.'
+                : 'Set "ffi.enable = true" in php.ini.';
+            throw new SetupException("holdoff needs FFI, but PHP says: {$refusal->getMessage()}. $remedy");
+        }
+    }
+
+    /**
+     * Loads a library for the rest of the process's life, where FFI alone would unload it with the request.
+     *
+     * @throws SetupException with the loader's own words
+     */
+    public function pin(string $library): void
+    {
+        if ($this->c->dlopen($library, self::RTLD_NOW) === 0) {
+            throw new SetupException((string) $this->c->dlerror());
+        }
+    }
+
+    /** Identifies the loaded copy of a library. It is 0 if there is none. */
+    public function handleOf(string $library): int
+    {
+        return $this->c->dlopen($library, self::RTLD_NOW | self::RTLD_NOLOAD);
+    }
+
+    public function isGlibc(): bool
+    {
+        return $this->c->dlsym(self::RTLD_DEFAULT, 'gnu_get_libc_version') !== 0;
+    }
+
+    public function environment(string $name): ?string
+    {
+        return $this->c->getenv($name);
+    }
+
+    /** Unlike putenv(), this outlasts the request. Null removes the variable. */
+    public function setEnvironment(string $name, ?string $value): void
+    {
+        if ($value === null) {
+            $this->c->unsetenv($name);
+        } else {
+            $this->c->setenv($name, $value, 1);
+        }
+    }
+
+    public function userId(): int
+    {
+        return $this->c->geteuid();
+    }
+
+    public function threadId(): int
+    {
+        return $this->c->pthread_self();
+    }
+
+    /**
+     * Threads that $work starts inherit a full signal mask. They would otherwise take the signals that the
+     * application blocks later, and a SIGTERM that it meant to put off would kill it.
+     *
+     * @template T
+     * @param \Closure(): T $work
+     * @return T
+     */
+    public function withSignalsBlocked(\Closure $work): mixed
+    {
+        $all = $this->c->new(self::SIGSET);
+        $previous = $this->c->new(self::SIGSET);
+        $this->c->sigfillset($all);
+        $this->c->pthread_sigmask(self::SIG_SETMASK, $all, $previous);
+        try {
+            return $work();
+        } finally {
+            $this->c->pthread_sigmask(self::SIG_SETMASK, $previous, null);
+        }
+    }
+}
