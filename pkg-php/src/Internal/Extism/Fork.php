@@ -70,7 +70,7 @@ final class Fork
     /** Returns the copy's path. PHP's own file functions cannot open such a path, which a grandchild copies from. */
     private static function copyIntoMemory(int $library): string
     {
-        $c = \FFI::cdef(self::COPYING);
+        $c = Libc::bind(self::COPYING);
         // A system copy is known only by its bare name, so the loader is asked for the file.
         $loaded = $c->new('Dl_info[1]');
         $c->dladdr($c->dlsym($library, 'extism_version'), $loaded);
@@ -102,7 +102,7 @@ final class Fork
     private static function skipExitHandlers(Libc $libc): void
     {
         if ($libc->isGlibc()) {
-            $c = \FFI::cdef('int on_exit(void (*handler)(int), void *argument); void _exit(int status);');
+            $c = Libc::bind('int on_exit(void (*handler)(int), void *argument); void _exit(int status);');
             $c->on_exit($c->_exit, null);
         }
     }

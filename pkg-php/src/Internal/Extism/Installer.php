@@ -56,6 +56,7 @@ final class Installer
         $arguments = ['download', '--no-deps', '--only-binary=:all:', '--platform', $this->wheel->platform];
         $arguments[] = Wheel::REQUIREMENT;
         $command = ['python3', '-m', 'pip', ...$arguments, '--quiet', '--dest', $into];
+        $pipes = [];
         $pip = @proc_open($command, [], $pipes);
         $files = $pip !== false && proc_close($pip) === 0 ? preg_grep('/\.whl$/', scandir($into) ?: []) : [];
         if (!$files) {

@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Holdoff\Internal\Extism;
 
 use Holdoff\Exception\SetupException;
+use Holdoff\Stubs\CFunctions;
 
 /**
  * The C library, for what PHP would undo at the end of a request or offers only in optional extensions.
@@ -28,12 +29,16 @@ final class Libc
 
     private const IS_MAC = PHP_OS_FAMILY === 'Darwin';
     private const RTLD_NOW = 2;
+    /** @var int */
     private const RTLD_NOLOAD = self::IS_MAC ? 16 : 4;
+    /** @var int */
     private const RTLD_DEFAULT = self::IS_MAC ? -2 : 0;
+    /** @var int */
     private const SIG_SETMASK = self::IS_MAC ? 3 : 2;
     private const SIGSET = 'uint64_t[16]';
 
-    private readonly \FFI $c;
+    /** @var CFunctions */
+    private readonly object $c;
 
     /** @throws SetupException */
     public function __construct()
@@ -48,13 +53,20 @@ final class Libc
             );
         }
         try {
-            $this->c = \FFI::cdef(self::DECLARATIONS);
+            $this->c = self::bind(self::DECLARATIONS);
         } catch (\FFI\Exception $refusal) {
             $remedy = PHP_SAPI === 'fpm-fcgi'
                 ? 'Add "php_admin_value[ffi.enable] = true" to the pool\'s configuration, and reload PHP-FPM.'
                 : 'Set "ffi.enable = true" in php.ini.';
             throw new SetupException("holdoff needs FFI, but PHP says: {$refusal->getMessage()}. $remedy");
         }
+    }
+
+    /** @return CFunctions */
+    public static function bind(string $declarations): object
+    {
+        /** @var CFunctions */
+        return \FFI::cdef($declarations);
     }
 
     /**

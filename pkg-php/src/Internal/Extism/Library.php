@@ -6,6 +6,7 @@ namespace Holdoff\Internal\Extism;
 
 use Holdoff\Exception\SetupException;
 use Holdoff\Internal\PluginTrap;
+use Holdoff\Stubs\ExtismFunctions;
 
 /**
  * The binding to libextism. A plugin is its address as a plain integer, which can be kept between requests.
@@ -30,13 +31,16 @@ final class Library
     /** How wasmtime's report of a trap begins. The code that comes with it differs between versions of libextism. */
     private const TRAP_REPORT = 'error while executing';
 
-    private readonly \FFI $extism;
+    /** @var ExtismFunctions */
+    private readonly object $extism;
 
     /** @throws SetupException */
     public function __construct(public readonly string $path)
     {
         try {
-            $this->extism = \FFI::cdef(self::DECLARATIONS, $path);
+            /** @var ExtismFunctions $extism */
+            $extism = \FFI::cdef(self::DECLARATIONS, $path);
+            $this->extism = $extism;
         } catch (\FFI\Exception $error) {
             throw new SetupException("$path is not a recent libextism: {$error->getMessage()}");
         }

@@ -15,7 +15,11 @@ final class Locator
 {
     private const VARIABLE = 'HOLDOFF_LIBEXTISM';
 
-    /** A bare name goes to the system's loader, which may not search where Extism's own installer puts it. */
+    /**
+     * A bare name goes to the system's loader, which may not search where Extism's own installer puts it.
+     *
+     * @var list<string>
+     */
     private const SYSTEM_COPIES = PHP_OS_FAMILY === 'Darwin'
         ? ['libextism.dylib', '/usr/local/lib/libextism.dylib', '/opt/homebrew/lib/libextism.dylib']
         : ['libextism.so', '/usr/local/lib/libextism.so'];

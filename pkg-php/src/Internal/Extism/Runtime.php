@@ -87,7 +87,7 @@ final class Runtime
     {
         $this->discard($wasmFile);
         if (count($this->plugins) >= self::MAX_PLUGINS) {
-            $this->discard((string) array_key_first($this->plugins));
+            $this->discard(array_key_first($this->plugins));
         }
 
         $fingerprint = self::fingerprint($wasmFile);
@@ -119,14 +119,14 @@ final class Runtime
     {
         $text = $this->libc->environment($this->noteName());
         /** @var Note|null $note */
-        $note = $text === null ? null : unserialize(base64_decode($text), ['allowed_classes' => false]);
+        $note = $text === null ? null : unserialize(rawurldecode($text), ['allowed_classes' => false]);
         // The environment also passes to programs that this one starts, where the addresses mean nothing.
         return $note !== null && $this->libc->handleOf($note['library']) === $note['handle'] ? $note : null;
     }
 
     private function writeNote(): void
     {
-        $this->libc->setEnvironment($this->noteName(), base64_encode(serialize([
+        $this->libc->setEnvironment($this->noteName(), rawurlencode(serialize([
             'pid' => $this->pid,
             'library' => $this->library->path,
             'handle' => $this->libc->handleOf($this->library->path),

@@ -1,0 +1,35 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Stubs;
+
+/**
+ * For the type checker only: the C library as FFI presents it.
+ *
+ * @property \FFI\CData $_exit
+ * @method \ArrayAccess<int, object{file: string}> new(string $type)
+ * @method int dlopen(string $path, int $flags)
+ * @method int dlsym(int $library, string $name)
+ * @method int dladdr(int $address, object $info)
+ * @method string|null dlerror()
+ * @method string|null getenv(string $name)
+ * @method int setenv(string $name, string $value, int $overwrite)
+ * @method int unsetenv(string $name)
+ * @method int geteuid()
+ * @method int pthread_self()
+ * @method int sigfillset(object $set)
+ * @method int pthread_sigmask(int $how, object $set, ?object $previous)
+ * @method int open(string $path, int $flags)
+ * @method int memfd_create(string $name, int $flags)
+ * @method int sendfile(int $to, int $from, null $offset, int $size)
+ * @method int close(int $descriptor)
+ * @method int on_exit(\FFI\CData $handler, null $argument)
+ */
+interface CFunctions
+{
+    /** @param list<mixed> $arguments */
+    public function __call(string $name, array $arguments): mixed;
+
+    public function __get(string $name): mixed;
+}
