@@ -1,0 +1,73 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Store\File;
+
+/** @internal A plain file, which was reached through no link. It closes when the object goes. */
+final class OpenFile
+{
+    public const IN_PLACE = 'r+be';
+    public const APPENDING = 'a+be';
+    private const CHUNK = 8192;
+
+    /** @var resource */
+    private $handle;
+    private readonly int|false $process;
+
+    public function __construct(
+        public readonly string $name,
+        private readonly string $path,
+        private readonly Status $status,
+        string $mode,
+    ) {
+        if (!$status->isPlainFile()) {
+            throw new \RuntimeException("$path is not a plain file");
+        }
+        $this->handle = fopen($path, $mode) ?: throw Warnings::failure("Cannot open $path");
+        // PHP cannot refuse to follow a link, so check that this is still the file that was looked at.
+        $opened = fstat($this->handle);
+        if ($opened === false || !$status->isSameAs(new Status($opened))) {
+            clearstatcache(true, $path);
+            throw new \RuntimeException("$path was replaced");
+        }
+        stream_set_read_buffer($this->handle, 0);
+        $this->process = getmypid();
+    }
+
+    /** False once the path leads elsewhere, and after a fork, which shares the file's position with the parent. */
+    public function isCurrent(): bool
+    {
+        return $this->process === getmypid() && $this->status->isSameAs(Status::of($this->path));
+    }
+
+    public function read(): string
+    {
+        rewind($this->handle);
+        $text = '';
+        do {
+            $chunk = (string) fread($this->handle, self::CHUNK);
+            $text .= $chunk;
+        } while (strlen($chunk) === self::CHUNK);
+        return $text;
+    }
+
+    public function write(string $text): void
+    {
+        if (fwrite($this->handle, $text) !== strlen($text)) {
+            throw Warnings::failure("Cannot write to $this->path");
+        }
+    }
+
+    public function overwrite(string $text): void
+    {
+        rewind($this->handle);
+        $this->write($text);
+    }
+
+    /** @param int<0, max> $length */
+    public function truncate(int $length): void
+    {
+        ftruncate($this->handle, $length);
+    }
+}

@@ -1,0 +1,21 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Store;
+
+/** @internal What a store's key may look like. */
+final class Key
+{
+    public static function isValid(string $key): bool
+    {
+        return preg_match('/^[a-z0-9-]{1,64}$/D', $key) === 1;
+    }
+
+    public static function check(string $key): void
+    {
+        if (!self::isValid($key)) {
+            throw new \InvalidArgumentException("A store's key is 1 to 64 of a-z, 0-9 and -");
+        }
+    }
+}

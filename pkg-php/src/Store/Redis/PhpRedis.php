@@ -1,0 +1,89 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Store\Redis;
+
+/**
+ * A client of ext-redis. Once it has failed to reconnect it never tries again, and connect() would wipe the
+ * application's options, so the store then goes on with a spare connection to the same place.
+ *
+ * @internal
+ */
+final class PhpRedis implements Connection
+{
+    private ?\Redis $spare = null;
+    /** Where the client led when it was last seen connected. */
+    private ?PhpRedisAddress $address = null;
+
+    public function __construct(private readonly \Redis $client)
+    {
+    }
+
+    public function run(string $command, string $script, array $arguments): array
+    {
+        return $this->borrow(static fn(\Redis $redis): array => self::runOn($redis, $command, $script, $arguments));
+    }
+
+    public function masters(): array
+    {
+        return [
+            fn(array $command): mixed => $this->borrow(static fn(\Redis $redis) => $redis->rawCommand(...$command)),
+        ];
+    }
+
+    /**
+     * @param 'eval'|'evalsha' $command
+     * @param list<string> $arguments
+     * @return array<mixed>
+     */
+    public static function runOn(\Redis|\RedisCluster $redis, string $command, string $script, array $arguments): array
+    {
+        if ($redis->getMode() !== \Redis::ATOMIC) {
+            throw new \RuntimeException('The Redis client is in a transaction or a pipeline');
+        }
+        $reply = $command === 'eval' ? $redis->eval($script, $arguments, 1) : $redis->evalsha($script, $arguments, 1);
+        if (is_array($reply)) {
+            return $reply;
+        }
+        $error = new ScriptError($redis->getLastError() ?? 'Redis gave no answer');
+        $redis->clearLastError();
+        throw $error;
+    }
+
+    /**
+     * @template T
+     * @param \Closure(\Redis): T $work
+     * @return T
+     */
+    private function borrow(\Closure $work): mixed
+    {
+        try {
+            if ($this->spare !== null) {
+                return $work($this->spare);
+            }
+            return Timeout::bound(
+                (float) $this->client->getOption(\Redis::OPT_READ_TIMEOUT) ?: null,
+                function (float $seconds): void {
+                    $this->client->setOption(\Redis::OPT_READ_TIMEOUT, $seconds);
+                },
+                fn(): mixed => $work($this->choose()),
+            );
+        } catch (\RedisException $error) {
+            $this->spare = null;
+            throw $error;
+        }
+    }
+
+    private function choose(): \Redis
+    {
+        if ($this->client->isConnected()) {
+            $this->address = new PhpRedisAddress($this->client);
+            // Before version 6, a timeout would silently move the application's connection to database 0.
+            if ($this->address->database === 0 || version_compare((string) phpversion('redis'), '6', '>=')) {
+                return $this->client;
+            }
+        }
+        return $this->spare = $this->address?->connect() ?? throw new \RuntimeException('Redis is not connected');
+    }
+}

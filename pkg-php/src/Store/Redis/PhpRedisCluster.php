@@ -1,0 +1,28 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Store\Redis;
+
+/** @internal A cluster client of ext-redis. It reconnects by itself, and takes timeouts only in its constructor. */
+final class PhpRedisCluster implements Connection
+{
+    public function __construct(private readonly \RedisCluster $client)
+    {
+    }
+
+    public function run(string $command, string $script, array $arguments): array
+    {
+        return PhpRedis::runOn($this->client, $command, $script, $arguments);
+    }
+
+    public function masters(): array
+    {
+        /** @var list<array{string, int}> $nodes */
+        $nodes = $this->client->_masters();
+        return array_map(
+            fn(array $node): \Closure => fn(array $command): mixed => $this->client->rawCommand($node, ...$command),
+            $nodes,
+        );
+    }
+}
