@@ -9,7 +9,7 @@ export class Ledger {
   #graceMs;
   /** @type {Set<string>} */
   #done = new Set();
-  /** @type {Map<string, { from: number, until: number }[]>} */
+  /** @type {Map<string, { from: number, until: number, call?: string }[]>} */
   #waits = new Map();
 
   /** @param {number} graceMs How long after a refusal a request may still have been on its way. */
@@ -20,21 +20,25 @@ export class Ledger {
   /**
    * @param {string} caller
    * @param {number} now
+   * @param {string} [call] If calls can be told apart: the one that was refused gets no grace.
    */
-  arrived(caller, now) {
+  arrived(caller, now, call) {
     this.counts.requests += 1;
     const waits = (this.#waits.get(caller) ?? []).filter((wait) => now < wait.until);
     this.#waits.set(caller, waits);
-    if (waits.some((wait) => now >= wait.from)) this.counts.early += 1;
+    if (waits.some((wait) => now >= wait.from || (call && call === wait.call))) {
+      this.counts.early += 1;
+    }
   }
 
   /**
    * @param {string} caller
    * @param {number} now
    * @param {number} waitMs
+   * @param {string} [call]
    */
-  statedWait(caller, now, waitMs) {
-    this.#waits.get(caller)?.push({ from: now + this.#graceMs, until: now + waitMs });
+  statedWait(caller, now, waitMs, call) {
+    this.#waits.get(caller)?.push({ from: now + this.#graceMs, until: now + waitMs, call });
   }
 
   forgetWaits() {

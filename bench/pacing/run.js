@@ -1,0 +1,98 @@
+// The pacing benchmark. docs/benchmarks.md gives the method and the arguments.
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { writeSection } from "../write-section.js";
+import { clients as allClients, bareClients } from "./clients/index.js";
+import { figures } from "./figures.js";
+import { conditions, tables } from "./report/table.js";
+import { timeline } from "./report/timeline.js";
+import { rows as allRows } from "./rows.js";
+import { runTrial } from "./trial.js";
+import { verdict } from "./verdict.js";
+
+const STAGGER_MS = 700;
+const PICTURED = { row: "fixed", clients: ["ky", "bottleneck", "holdoff"] };
+
+const { values: flags } = parseArgs({
+  options: {
+    rows: { type: "string" },
+    clients: { type: "string" },
+    seed: { type: "string", default: "1" },
+    parallel: { type: "string", default: "14" },
+    trace: { type: "string" },
+  },
+});
+const seed = wholeNumber("seed");
+const rows = pick("rows", allRows);
+const clients = pick("clients", allClients);
+
+const plan = rows.flatMap((row) => clientsFor(row).map((client) => ({ row, client })));
+const { together = [], alone = [] } = Object.groupBy(plan, ({ row }) =>
+  row.alone ? "alone" : "together",
+);
+const trials = [];
+await runAll(together, wholeNumber("parallel"));
+await runAll(alone, 1);
+
+const report = `${tables(rows, clients, trials)}\n\n${conditions(seed)}`;
+console.log(report);
+if (!flags.rows && !flags.clients) await publish(report);
+const missed = trials.some((trial) => trial.client.judged && !verdict(trial, trials).met);
+process.exitCode = missed ? 1 : 0;
+
+function wholeNumber(flag) {
+  if (/^[1-9]\d*$/.test(flags[flag])) return Number(flags[flag]);
+  throw new Error(`--${flag} takes a whole number from 1, not "${flags[flag]}"`);
+}
+
+function pick(flag, choices) {
+  const names = choices.map(({ name }) => name);
+  const wanted = flags[flag]?.split(",").map((name) => name.trim()) ?? names;
+  const unknown = wanted.find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new Error(`--${flag} has no "${unknown}": choose from ${names}`);
+  return choices.filter(({ name }) => wanted.includes(name));
+}
+
+/** The chosen clients, and those that the row measures them against. */
+function clientsFor(row) {
+  const needed = clients.flatMap((client) => [
+    client.name,
+    ...Object.keys(row.targets).map((name) => figures[name].against?.(client)),
+  ]);
+  return [...allClients, ...bareClients].filter(({ name }) => needed.includes(name));
+}
+
+/** Trials mostly sleep, so several run at once. They start apart, since a start is their busy part. */
+async function runAll(pairs, parallel) {
+  const queue = pairs.values();
+  let lastStart = Promise.resolve();
+  async function takeTrials() {
+    for (const { row, client } of queue) {
+      if (parallel > 1) {
+        lastStart = lastStart.then(() => sleep(STAGGER_MS));
+        await lastStart;
+      }
+      const trial = await runTrial(row, client, seed);
+      console.error(`${trials.push(trial)}/${plan.length} ${row.name} ${client.name}`);
+      if (flags.trace) await trace(trial);
+    }
+  }
+  await Promise.all(Array.from({ length: parallel }, takeTrials));
+}
+
+/** Writes a line for each request: milliseconds from the start, the call, and the status. */
+async function trace({ row, client, setting, arrivals }) {
+  const lines = arrivals.map(({ at, id, status }) => `${at - setting.startAt} ${id} ${status}\n`);
+  await mkdir(flags.trace, { recursive: true });
+  await writeFile(join(flags.trace, `${row.name}.${client.name}.txt`), lines);
+}
+
+async function publish(markdown) {
+  await writeSection("pacing", markdown);
+  const pictured = PICTURED.clients.map((name) =>
+    trials.find(({ row, client }) => row.name === PICTURED.row && client.name === name),
+  );
+  await writeFile(new URL("../../docs/timeline.svg", import.meta.url), timeline(pictured));
+}
