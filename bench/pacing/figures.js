@@ -46,9 +46,7 @@ function msAfterStart(trial) {
 /** The longest time from a call's beginning to its first request leaving. */
 function longestHoldMs({ arrivals, endings }) {
   const firstArrival = new Map(arrivals.toReversed().map(({ id, at }) => [id, at]));
-  const holds = endings.map(
-    ({ id, beganAt, endedAt }) => (firstArrival.get(id) ?? endedAt) - ONE_WAY_MS - beganAt,
-  );
+  const holds = endings.map(({ id, beganAt, endedAt }) => (firstArrival.get(id) ?? endedAt) - ONE_WAY_MS - beganAt);
   return Math.max(0, ...holds);
 }
 
@@ -70,8 +68,8 @@ export const figures = {
   seconds: { of: (trial) => elapsedMs(trial) / 1000, show: (value) => `${value.toFixed(1)} s` },
   held: { of: longestHoldMs, show: (value) => `held ${value.toFixed(0)} ms` },
   untold: {
-    of: ({ endings }) => endings.filter(({ ok, retryAt }) => !ok && !retryAt).length,
-    show: (value) => `${value} failed with no time to return`,
+    of: ({ row, endings }) => row.calls - endings.filter(({ ok, retryAt }) => ok || retryAt).length,
+    show: (value) => `${value} without \`retryAt\``,
   },
   overKy: {
     against: () => "ky",

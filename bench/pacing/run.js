@@ -29,9 +29,7 @@ const rows = pick("rows", allRows);
 const clients = pick("clients", allClients);
 
 const plan = rows.flatMap((row) => clientsFor(row).map((client) => ({ row, client })));
-const { together = [], alone = [] } = Object.groupBy(plan, ({ row }) =>
-  row.alone ? "alone" : "together",
-);
+const { together = [], alone = [] } = Object.groupBy(plan, ({ row }) => (row.alone ? "alone" : "together"));
 const trials = [];
 await runAll(together, wholeNumber("parallel"));
 await runAll(alone, 1);

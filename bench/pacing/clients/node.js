@@ -31,7 +31,7 @@ export const nodeClients = {
     return () => through(ky.create({ retry: RETRIES }));
   },
   async got() {
-    const { got } = await import("got");
+    const { default: got } = await import("got");
     return () => (url, headers) => got(url, { headers, retry: { limit: RETRIES } });
   },
   async undici() {

@@ -5,6 +5,8 @@ declare(strict_types=1);
 use Symfony\Component\HttpClient\CurlHttpClient;
 use Symfony\Component\HttpClient\RetryableHttpClient;
 
+const POLL_SECONDS = 0.005;
+
 /** Gives a function that runs a job through Symfony's RetryableHttpClient. */
 function symfonyPool(int $retries): Closure
 {
@@ -20,7 +22,7 @@ function symfonyPool(int $retries): Closure
                 $running[$call->id] = $client->request('GET', $call->url, $options);
             }
             // Polled, since a stream cannot take in new calls while it waits.
-            foreach ($client->stream($running, 0.0) as $response => $chunk) {
+            foreach ($client->stream($running, POLL_SECONDS) as $response => $chunk) {
                 if ($chunk->isTimeout()) {
                     continue;
                 }
@@ -32,7 +34,9 @@ function symfonyPool(int $retries): Closure
                     unset($running[$call->id]);
                 }
             }
-            usleep(2000);
+            if (!$running) {
+                usleep((int) (POLL_SECONDS * 1e6));
+            }
         }
     };
 }

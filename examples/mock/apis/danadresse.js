@@ -66,8 +66,7 @@ export function danadresse() {
     refusals: { window: "rate_limit_per_minute", quota: "quota_exceeded" },
     faults: ["bad_gateway", "gateway_timeout", "reset"],
     errors: Object.keys(STATUS),
-    credential: ({ headers, url }) =>
-      headers["x-api-key"]?.toString() ?? url.searchParams.get("api_key") ?? undefined,
+    credential: ({ headers, url }) => headers["x-api-key"]?.toString() ?? url.searchParams.get("api_key") ?? undefined,
     routes: {
       "GET /autocomplete": autocomplete,
       "POST /datavask/adresser": cleanse,
