@@ -27,7 +27,8 @@ final class Locator
     /** @throws SetupException */
     public static function load(Libc $libc): Library
     {
-        $named = trim((string) getenv(self::VARIABLE));
+        // Loaders of .env files often fill only $_ENV.
+        $named = trim((string) (getenv(self::VARIABLE) ?: $_ENV[self::VARIABLE] ?? ''));
         if ($named !== '') {
             // The path is used again in later requests and in forks, whose working folder may differ.
             $path = str_contains($named, '/') ? (@realpath($named) ?: $named) : $named;
