@@ -94,7 +94,13 @@ final class LoadingTest extends SiteTestCase
 
     public function testAProgramThatReplacesThisOneDoesNotTrustItsAddresses(): void
     {
-        $next = $this->site->script('report(calls());');
+        // The note is named for the thread. Where addresses are not randomised, the new program's has the same name.
+        $next = $this->site->script(<<<'PHP'
+            $inherited = current(preg_grep('/^HOLDOFF_RUNTIME/', array_keys(getenv())));
+            $thread = dechex((new Holdoff\Internal\Extism\Libc())->threadId());
+            putenv(preg_replace('/[^_]+$/', $thread, $inherited) . '=' . getenv($inherited));
+            report(calls());
+            PHP);
 
         self::assertSame(1, $this->site->run("calls(); calls(); pcntl_exec(PHP_BINARY, ['$next']);")->json());
     }
