@@ -1,0 +1,233 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal\Guzzle;
+
+use GuzzleHttp\Exception\BadResponseException;
+use GuzzleHttp\Exception\ConnectException;
+use GuzzleHttp\Promise\Create;
+use GuzzleHttp\Promise\PromiseInterface;
+use GuzzleHttp\Psr7\Stream;
+use GuzzleHttp\TransferStats;
+use Holdoff\Internal\Psr7\Peek;
+use Holdoff\Internal\Scheduling\Attempt;
+use Holdoff\Internal\Scheduling\Failure;
+use Holdoff\Internal\Scheduling\Stage;
+use Psr\Http\Message\ResponseInterface;
+use Psr\Http\Message\StreamInterface;
+
+/**
+ * Follows one Guzzle transfer through its callbacks, and passes them on to the caller's own.
+ *
+ * @internal
+ */
+final class GuzzleAttempt extends Attempt
+{
+    private const FIRST_FINAL_STATUS = 200;
+
+    /** @var \WeakMap<\Closure, true>|null handlers that were seen to block, although they were not asked to */
+    private static ?\WeakMap $blockingHandlers = null;
+
+    private ?PromiseInterface $transfer = null;
+    private ?ResponseInterface $response = null;
+    private ?TransferStats $stats = null;
+    private ?Sink $sink = null;
+    private bool $blocking = false;
+
+    /** @param array<string, mixed> $options */
+    public function __construct(
+        private readonly GuzzleCall $owner,
+        private readonly GuzzleTransport $transport,
+        private readonly \Closure $next,
+        #[\SensitiveParameter] private readonly array $options,
+    ) {
+        parent::__construct($owner);
+    }
+
+    protected function transmit(?float $timeoutMs, bool $repeatable): void
+    {
+        $options = [
+            'on_headers' => $this->onHeaders(...),
+            'on_stats' => $this->onStats(...),
+            'progress' => $this->onProgress(...),
+        ] + $this->options;
+        if (isset($options['sink'])) {
+            $this->sink = new Sink($options['sink']);
+            $options['sink'] = $this->sink->entrance($this->onWrite(...));
+        }
+        // When a connection that it reused dies, libcurl sends the request again by itself.
+        if (!$repeatable && empty($options['stream']) && extension_loaded('curl')) {
+            $options['curl'][CURLOPT_FRESH_CONNECT] = true;
+        }
+
+        $this->blocking = !empty($options['stream'])
+            || isset(self::$blockingHandlers[$this->next])
+            || (!empty($options['synchronous']) && $this->transport->hasTransfers());
+        if (!$this->blocking) {
+            // Only a transfer in Guzzle's loop can be ended from outside. With others there, it would wait for them.
+            unset($options['synchronous']);
+        } elseif ($timeoutMs !== null) {
+            $options = self::withTimeout($options, $timeoutMs / 1e3);
+        }
+
+        $this->transfer = ($this->next)($this->owner->freshRequest(), $options);
+        if (!$this->blocking && $this->stats !== null) {
+            self::$blockingHandlers ??= new \WeakMap();
+            self::$blockingHandlers[$this->next] = true;
+        }
+        $this->transport->started($this, $this->transfer);
+        $this->transfer->then($this->onFulfilled(...), $this->onRejected(...));
+    }
+
+    protected function peek(int $maxBytes, float $maxMs): string
+    {
+        if ($this->sink?->gathered->getSize()) {
+            return Peek::atSeekable($this->sink->gathered, $maxBytes);
+        }
+        $body = $this->response->getBody();
+        $socket = null;
+        if (!$body->isSeekable() && $body::class === Stream::class) {
+            // A blocking read would sit out the socket's whole timeout.
+            $this->response = $this->response->withBody(new Stream($socket = $body->detach()));
+            stream_set_blocking($socket, false);
+        }
+        [$start, $this->response] = Peek::atResponse($this->response, $maxBytes, $maxMs);
+        if ($socket !== null) {
+            stream_set_blocking($socket, true);
+        }
+        return $start;
+    }
+
+    protected function stop(): void
+    {
+        $transfer = $this->transfer;
+        $this->transfer = $this->response = $this->stats = null;
+        $transfer?->cancel();
+        $this->transport->ended($this);
+    }
+
+    protected function interruption(string $message): \Throwable
+    {
+        // Guzzle 8 keeps ConnectException for calls that did not leave.
+        $class = GuzzleFailure::hasTypedErrors() ? GuzzleFailure::TIMEOUT_CLASS : ConnectException::class;
+        return new $class($message, $this->owner->request);
+    }
+
+    protected function handOver(object $result): object
+    {
+        $response = $this->response;
+        $this->response = $this->stats = null;
+        try {
+            // With `stream`, Guzzle's own handler leaves the sink alone.
+            $streamed = !empty($this->options['stream']) && !$this->sink?->gathered->getSize();
+            if ($this->sink !== null && $response !== null && !$streamed) {
+                $response = $response->withBody($this->fillSink($response));
+            }
+        } catch (\Throwable $error) {
+            return $error;
+        }
+        return $result instanceof \Throwable ? $result : $response;
+    }
+
+    private function fillSink(ResponseInterface $response): StreamInterface
+    {
+        // A mock can answer without writing to the sink.
+        $sink = $this->sink->open($this->sink->gathered->getSize() ? null : $response->getBody());
+        if ($sink->isSeekable()) {
+            $sink->rewind();
+        }
+        return $sink;
+    }
+
+    private function onHeaders(ResponseInterface|\Throwable|callable $response, mixed ...$more): void
+    {
+        // MockHandler passes whatever is next in its queue.
+        if ($response instanceof ResponseInterface && $response->getStatusCode() >= self::FIRST_FINAL_STATUS) {
+            $this->redirected = $this->stats !== null;
+            $this->response = $response;
+            $this->gotHeaders($response->getStatusCode(), $response->getHeaders());
+        }
+        if (isset($this->options['on_headers'])) {
+            $this->options['on_headers']($response, ...$more);
+        }
+    }
+
+    private function onProgress(mixed $total, mixed $received, mixed ...$sent): mixed
+    {
+        $this->transport->heartbeat(!$this->blocking && $this->progressed((int) $received));
+        return isset($this->options['progress']) ? $this->options['progress']($total, $received, ...$sent) : null;
+    }
+
+    private function onWrite(string $bytes): int
+    {
+        if ($this->stage === Stage::Kept) {
+            return $this->sink->open()->write($bytes);
+        }
+        $written = $this->sink->gathered->write($bytes);
+        if ($this->sink->isLive()) {
+            $this->report();
+        }
+        $this->progressed((int) $this->sink->gathered->getSize());
+        if ($this->stage !== Stage::Sent) {
+            $this->call->scheduler->decide();
+            $this->transport->runSoon();
+        }
+        if ($this->stage === Stage::Kept) {
+            $this->sink->open();
+        }
+        return $written;
+    }
+
+    private function onStats(TransferStats $stats): void
+    {
+        // Beneath this middleware, each hop of a redirect has its own stats.
+        $this->redirected = $this->stats !== null;
+        $this->stats = $stats;
+        if (isset($this->options['on_stats'])) {
+            $this->options['on_stats']($stats);
+        }
+    }
+
+    private function onFulfilled(ResponseInterface $response, ?BadResponseException $thrown = null): void
+    {
+        if ($this->leaveLoop()) {
+            $this->response = $response;
+            $this->gotHeaders($response->getStatusCode(), $response->getHeaders());
+            $this->completed($thrown ?? $response);
+        }
+    }
+
+    private function onRejected(mixed $reason): void
+    {
+        if ($reason instanceof BadResponseException) {
+            $this->onFulfilled($reason->getResponse(), $reason);
+        } elseif ($this->leaveLoop()) {
+            $error = Create::exceptionFor($reason);
+            $this->failed(GuzzleFailure::of($error, $this->stats), $error);
+        }
+    }
+
+    /** @return bool false if holdoff has ended the transfer already */
+    private function leaveLoop(): bool
+    {
+        $wasRunning = $this->transfer !== null && $this->stage !== Stage::Dropped;
+        $this->transfer = null;
+        $this->transport->ended($this);
+        return $wasRunning;
+    }
+
+    /**
+     * @param array<string, mixed> $options
+     * @return array<string, mixed>
+     */
+    private static function withTimeout(#[\SensitiveParameter] array $options, float $seconds): array
+    {
+        $own = ($options['timeout'] ?? 0) ?: null;
+        if (!empty($options['stream'])) {
+            // So that the limit ends with the headers.
+            $options['read_timeout'] ??= $own ?? (float) ini_get('default_socket_timeout');
+        }
+        return ['timeout' => min($own ?? INF, ceil($seconds * 1e3) / 1e3)] + $options;
+    }
+}

@@ -1,0 +1,63 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal;
+
+use Psr\Http\Message\ResponseInterface;
+
+/**
+ * The outcome that goes with each response and exception, for as long as that lives.
+ *
+ * @internal
+ */
+final class Outcomes
+{
+    /** @var \WeakMap<object, array<string, mixed>>|null */
+    private static ?\WeakMap $known = null;
+
+    /** @param array<string, mixed> $outcome */
+    public static function record(object $result, array $outcome): void
+    {
+        self::$known ??= new \WeakMap();
+        self::$known[$result] = $outcome;
+        if ($result instanceof ResponseInterface) {
+            // Middleware that adds a header makes a new response around the same body.
+            self::$known[$result->getBody()] = $outcome;
+        }
+    }
+
+    /** @return array<string, mixed>|null */
+    public static function of(object $subject): ?array
+    {
+        if ($subject instanceof HasOutcome) {
+            return $subject->outcome();
+        }
+        if (isset(self::$known[$subject])) {
+            return self::$known[$subject];
+        }
+        foreach (self::wrappedBy($subject) as $wrapped) {
+            $outcome = is_object($wrapped) ? self::of($wrapped) : null;
+            if ($outcome !== null) {
+                return $outcome;
+            }
+        }
+        return null;
+    }
+
+    /** @return iterable<mixed> */
+    private static function wrappedBy(object $subject): iterable
+    {
+        if ($subject instanceof ResponseInterface) {
+            yield $subject->getBody();
+        } elseif ($subject instanceof \Throwable) {
+            // Guzzle's and Symfony's exceptions have the method, and Laravel's the property.
+            yield method_exists($subject, 'getResponse') ? $subject->getResponse() : $subject->response ?? null;
+            yield $subject->getPrevious();
+        } elseif (method_exists($subject, 'toPsrResponse')) {
+            yield $subject->toPsrResponse();
+        } elseif ($subject instanceof \Symfony\Contracts\HttpClient\ResponseInterface) {
+            yield $subject->getInfo(HasOutcome::class);
+        }
+    }
+}

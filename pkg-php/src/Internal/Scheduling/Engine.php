@@ -1,0 +1,180 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal\Scheduling;
+
+use Holdoff\Internal\Plugin;
+use Holdoff\Internal\PluginTrap;
+use Holdoff\Store\Store;
+
+/**
+ * One engine inside the plugin, with its clock and its store. It gathers inputs, so that one step carries many.
+ *
+ * @internal
+ */
+final class Engine
+{
+    /** @var array<string, true> */
+    private static array $namesInUse = [];
+
+    /** When the engine wants its next step, even if nothing happens. */
+    public float $wakeAt = INF;
+
+    private readonly Plugin $plugin;
+    private readonly string $name;
+    private int $generation;
+    /** @var list<array<string, mixed>> */
+    private array $inputs = [];
+    private bool $urgent = false;
+
+    /**
+     * @param Store|null $store null keeps everything in the engine
+     * @param bool $lasting whether its store can be found again by name
+     */
+    public function __construct(
+        private readonly ?Store $store,
+        private readonly bool $lasting = false,
+        public readonly Clock $clock = new Clock(),
+    ) {
+        $this->plugin = Plugin::instance();
+        $this->name = $this->freeName();
+        self::$namesInUse[$this->name] = true;
+        $this->restart();
+    }
+
+    public function __destruct()
+    {
+        unset(self::$namesInUse[$this->name]);
+        // A web worker's next request takes the engine over, with what it has learnt.
+        if ($this->lasting || ($this->store !== null && self::inWebRequest()) || $this->wasLost()) {
+            return;
+        }
+        $this->inputs = [['stop' => new \stdClass()]];
+        $this->step();
+    }
+
+    public static function inWebRequest(): bool
+    {
+        return !in_array(PHP_SAPI, ['cli', 'phpdbg', 'embed'], true);
+    }
+
+    public function storeName(): string
+    {
+        return $this->store?->name() ?? 'memory';
+    }
+
+    /** Whether a trap or a fork has ended the engine since it was started. */
+    public function wasLost(): bool
+    {
+        return $this->plugin->generation() !== $this->generation;
+    }
+
+    public function restart(): void
+    {
+        $this->generation = $this->plugin->generation();
+        $this->wakeAt = INF;
+        $this->inputs = [];
+        $this->urgent = false;
+        $this->tell('start', ['shared' => $this->store !== null, 'seed' => random_int(0, 2 ** 53 - 1)], urgent: false);
+    }
+
+    /**
+     * @param array<string, mixed> $fields
+     * @param bool $urgent false lets the input wait for a step that is made anyway
+     */
+    public function tell(string $input, #[\SensitiveParameter] array $fields = [], bool $urgent = true): void
+    {
+        $this->inputs[] = [$input => $fields ?: new \stdClass()];
+        $this->urgent = $this->urgent || $urgent;
+    }
+
+    public function needsStep(): bool
+    {
+        return $this->urgent || $this->wakeAt <= $this->clock->now();
+    }
+
+    /** @return list<int> the calls that the next step has inputs for */
+    public function callsConcerned(): array
+    {
+        return array_column(array_map(current(...), $this->inputs), 'call');
+    }
+
+    /**
+     * @return list<array<string, array<string, mixed>>> the outputs
+     * @throws \InvalidArgumentException|PluginTrap and the inputs stay, to show which calls were concerned
+     */
+    public function step(): array
+    {
+        $result = $this->plugin->step([
+            'engine' => $this->name,
+            'now' => $this->clock->now(),
+            'wall' => $this->clock->wall(),
+            'inputs' => $this->inputs,
+        ]);
+        $this->inputs = [];
+        $this->urgent = false;
+        $this->wakeAt = (float) ($result['wakeAt'] ?? INF);
+        return $result['outputs'];
+    }
+
+    /** @param array<string, mixed> $request a `swap` output */
+    public function swap(array $request): void
+    {
+        $answer = ['exchange' => $request['exchange']];
+        try {
+            $swap = $this->store->swap($request['key'], $request['expected'], $request['next'], $request['ttlMs']);
+        } catch (\Throwable) {
+            $this->tell('storeFailed', $answer);
+            return;
+        }
+        $answer += ['swapped' => $swap->swapped, 'value' => $swap->value];
+        $urgent = $request['urgent'] || !$swap->swapped;
+        $this->tell('swapped', $urgent ? $answer + ['now' => $swap->now] : $answer, $urgent);
+    }
+
+    /** @return list<array{key: string, value: string, now: int|float}> what the store holds, if it can be read */
+    public function stored(): array
+    {
+        $records = [];
+        try {
+            foreach ($this->store?->keys() ?? [] as $key) {
+                $read = $this->store->swap($key, null, null, 0);
+                if ($read->value !== null) {
+                    $records[] = ['key' => $key, 'value' => $read->value, 'now' => $read->now];
+                }
+            }
+        } catch (\Throwable) {
+            return [];
+        }
+        return $records;
+    }
+
+    /** Puts `$value` under each of the store's keys. */
+    public function blank(string $value, int $ttlMs): void
+    {
+        foreach ($this->store?->keys() ?? [] as $key) {
+            $expected = null;
+            do {
+                $swap = $this->store->swap($key, $expected, $value, $ttlMs);
+                $expected = $swap->value;
+            } while (!$swap->swapped);
+        }
+    }
+
+    private function freeName(): string
+    {
+        if ($this->lasting) {
+            return $this->storeName();
+        }
+        if ($this->store === null) {
+            // Never the name of an engine that a request which died left behind.
+            return 'private ' . bin2hex(random_bytes(8));
+        }
+        $number = 1;
+        while (isset(self::$namesInUse[$name = $this->storeName() . " $number"])) {
+            $number++;
+        }
+        return $name;
+    }
+}
