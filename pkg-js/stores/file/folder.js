@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 const { O_CREAT, O_EXCL, O_NOFOLLOW, O_RDWR, R_OK, W_OK } = fs.constants;
 const STICKY = 0o1000;
 /** Windows has no such owners or modes, and gives each user a temporary folder. */
-const user = process.geteuid?.();
+const user = () => process.geteuid?.();
 
 /**
  * The absolute path of the store's folder.
@@ -27,8 +27,8 @@ export function chooseFolder(given) {
 
 function privateFolder() {
   // As PHP chooses it: os.tmpdir() would also heed TMP and TEMP.
-  const temporary = user === undefined ? tmpdir() : process.env.TMPDIR || "/tmp";
-  return resolve(temporary, `holdoff-${user ?? 0}`);
+  const temporary = user() === undefined ? tmpdir() : process.env.TMPDIR || "/tmp";
+  return resolve(temporary, `holdoff-${user() ?? 0}`);
 }
 
 /** The store's folder, made if it is missing and checked. It opens nothing but plain files that lie in it. */
@@ -40,7 +40,7 @@ export class Folder {
     this.path = path;
     if (path === privateFolder()) {
       this.#stats = ensure(path, fs.lstatSync);
-      const isPrivate = user === undefined || (this.#stats.uid === user && (this.#stats.mode & 0o022) === 0);
+      const isPrivate = user() === undefined || (this.#stats.uid === user() && (this.#stats.mode & 0o022) === 0);
       if (!isPrivate) throw new Error(`${path} is not private to this user`);
       return;
     }
@@ -143,7 +143,7 @@ function ensure(path, stat, parent) {
 function share(file, folder, rights) {
   try {
     fs.fchmodSync(file, rights * (0o100 | ((folder.mode & 0o022) >> 1)));
-    fs.fchownSync(file, user === 0 ? folder.uid : -1, folder.gid);
+    fs.fchownSync(file, user() === 0 ? folder.uid : -1, folder.gid);
   } catch {
     // The user is not in the folder's group, or the file system has no owners.
   }

@@ -14,7 +14,7 @@ const LEASE_MS = 500;
 const CLOCK_STEP_MS = 5000;
 const GIVE_UP_MS = 2000;
 const LONGEST_PAUSE_MS = 16;
-const LONGEST_LOG = 2048;
+const LONGEST_LOG = 4000;
 
 /**
  * Runs `work` while no other process can. The lock is never held across an `await`.

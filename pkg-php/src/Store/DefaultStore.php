@@ -34,6 +34,6 @@ final class DefaultStore
     {
         // Loaders of .env files often fill only $_ENV.
         $setting = getenv('HOLDOFF_STORE');
-        return trim((string) ($setting === false ? $_ENV['HOLDOFF_STORE'] ?? '' : $setting));
+        return trim($setting === false ? $_ENV['HOLDOFF_STORE'] ?? '' : $setting);
     }
 }

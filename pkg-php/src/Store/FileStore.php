@@ -49,6 +49,7 @@ final class FileStore implements Store
             $sweepIfNew = $expected === null && $next !== null && !$this->folder->changedThisSecond();
             $result = $this->lock->hold(fn(): Swap => $this->swapFile($key . self::SUFFIX, $expected, $next, $ttlMs));
             if (($sweepIfNew && $result->swapped) || $result->now % self::SWEEP_ONE_IN === 0) {
+                /** @var list<string> $keys */
                 $keys = (new \Random\Randomizer())->shuffleArray($this->keysInFolder());
                 $this->sweep(array_slice($keys, 0, self::SWEEP_FILES));
             }
@@ -64,7 +65,7 @@ final class FileStore implements Store
     private function swapFile(string $name, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         $now = Lock::now();
-        if ($this->file?->name !== $name || !$this->file->isCurrent()) {
+        if ($this->file === null || $this->file->name !== $name || !$this->file->isCurrent()) {
             $this->file = $this->folder->open($name, OpenFile::IN_PLACE);
         }
         $value = $this->file === null ? null : Record::decode($this->file->read(), $now);

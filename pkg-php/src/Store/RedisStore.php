@@ -29,7 +29,7 @@ final class RedisStore implements Store
     private readonly Connection $connection;
     private readonly string $swapSha;
 
-    /** @param \Redis|\RedisCluster|\Predis\ClientInterface $client Stays yours. Its key prefix applies. */
+    /** @param mixed $client A `Redis`, `RedisCluster` or `Predis\Client`. It stays yours, and its prefix applies. */
     public function __construct(#[\SensitiveParameter] mixed $client)
     {
         $this->connection = match (true) {
@@ -74,10 +74,9 @@ final class RedisStore implements Store
         foreach ($this->connection->masters() as $send) {
             $cursor = '0';
             do {
-                $reply = $send(['SCAN', $cursor, 'MATCH', $pattern, 'COUNT', '1000']);
-                /** @var array{string, list<string>} $page */
-                $page = is_array($reply) ? $reply : throw new \RuntimeException('Redis refused SCAN');
-                [$cursor, $names] = $page;
+                /** @var array{string, list<string>}|string|false $page */
+                $page = $send('SCAN', $cursor, 'MATCH', $pattern, 'COUNT', '1000');
+                [$cursor, $names] = is_array($page) ? $page : throw new \RuntimeException('Redis refused SCAN');
                 foreach ($names as $name) {
                     $keys[] = substr($name, strlen($prefix));
                 }

@@ -23,9 +23,10 @@ final class Lock
     private const GIVE_UP_MS = 2000;
     private const FIRST_PAUSE_US = 50;
     private const LONGEST_PAUSE_US = 16_000;
-    private const LONGEST_LOG = 2048;
+    private const LONGEST_LOG = 4000;
 
     private ?OpenFile $log = null;
+    private string $token = '';
 
     public function __construct(private readonly Folder $folder)
     {
@@ -49,7 +50,7 @@ final class Lock
         $pause = self::FIRST_PAUSE_US;
         for ($waited = 0; $waited < self::GIVE_UP_MS * 1000; $waited += $pause) {
             $claimedAt = self::now();
-            $claim = "+$claimedAt " . bin2hex(random_bytes(5)) . "\n";
+            $claim = "+$claimedAt $this->token\n";
             $log->write($claim);
             $text = $log->read();
             // A read that raced with the log's shortening can miss earlier claims. A second read cannot.
@@ -76,6 +77,7 @@ final class Lock
         if ($this->log === null || !$this->log->isCurrent()) {
             $this->log = $this->folder->open(self::NAME, OpenFile::APPENDING)
                 ?? $this->folder->create(self::NAME, OpenFile::APPENDING);
+            $this->token = bin2hex(random_bytes(5));
         }
         return $this->log;
     }

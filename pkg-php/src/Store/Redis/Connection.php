@@ -17,6 +17,6 @@ interface Connection
      */
     public function run(string $command, string $script, array $arguments): array;
 
-    /** @return list<\Closure(non-empty-list<string>): mixed> For each server that holds keys, a way to command it. */
+    /** @return list<\Closure(string, string...): mixed> For each server that holds keys, a way to command it. */
     public function masters(): array;
 }

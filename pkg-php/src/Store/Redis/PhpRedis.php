@@ -27,9 +27,9 @@ final class PhpRedis implements Connection
 
     public function masters(): array
     {
-        return [
-            fn(array $command): mixed => $this->borrow(static fn(\Redis $redis) => $redis->rawCommand(...$command)),
-        ];
+        $send = fn(string $command, string ...$arguments): mixed =>
+            $this->borrow(static fn(\Redis $redis): mixed => $redis->rawCommand($command, ...$arguments));
+        return [$send];
     }
 
     /**
@@ -42,6 +42,7 @@ final class PhpRedis implements Connection
         if ($redis->getMode() !== \Redis::ATOMIC) {
             throw new \RuntimeException('The Redis client is in a transaction or a pipeline');
         }
+        /** @var array<mixed>|false $reply */
         $reply = $command === 'eval' ? $redis->eval($script, $arguments, 1) : $redis->evalsha($script, $arguments, 1);
         if (is_array($reply)) {
             return $reply;
@@ -58,18 +59,33 @@ final class PhpRedis implements Connection
      */
     private function borrow(\Closure $work): mixed
     {
+        if ($this->spare !== null) {
+            return $this->runOrClose($this->spare, $work);
+        }
+        /** @var float $own */
+        $own = $this->client->getOption(\Redis::OPT_READ_TIMEOUT);
+        return Timeout::bound(
+            $own ?: null,
+            function (float $seconds): void {
+                $this->client->setOption(\Redis::OPT_READ_TIMEOUT, $seconds);
+            },
+            fn(): mixed => $this->runOrClose($this->choose(), $work),
+        );
+    }
+
+    /**
+     * @template T
+     * @param \Closure(\Redis): T $work
+     * @return T
+     */
+    private function runOrClose(\Redis $redis, \Closure $work): mixed
+    {
         try {
-            if ($this->spare !== null) {
-                return $work($this->spare);
-            }
-            return Timeout::bound(
-                (float) $this->client->getOption(\Redis::OPT_READ_TIMEOUT) ?: null,
-                function (float $seconds): void {
-                    $this->client->setOption(\Redis::OPT_READ_TIMEOUT, $seconds);
-                },
-                fn(): mixed => $work($this->choose()),
-            );
+            return $work($redis);
         } catch (\RedisException $error) {
+            // A script that times out leaves the socket open, and its late reply would answer the next command.
+            // The client connects again when it is next used.
+            $redis->close();
             $this->spare = null;
             throw $error;
         }
@@ -79,7 +95,7 @@ final class PhpRedis implements Connection
     {
         if ($this->client->isConnected()) {
             $this->address = new PhpRedisAddress($this->client);
-            // Before version 6, a timeout would silently move the application's connection to database 0.
+            // Before version 6, a client that was closed comes back on database 0, which would harm the application.
             if ($this->address->database === 0 || version_compare((string) phpversion('redis'), '6', '>=')) {
                 return $this->client;
             }

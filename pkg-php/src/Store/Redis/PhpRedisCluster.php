@@ -18,11 +18,10 @@ final class PhpRedisCluster implements Connection
 
     public function masters(): array
     {
-        /** @var list<array{string, int}> $nodes */
-        $nodes = $this->client->_masters();
-        return array_map(
-            fn(array $node): \Closure => fn(array $command): mixed => $this->client->rawCommand($node, ...$command),
-            $nodes,
-        );
+        $masters = [];
+        foreach ($this->client->_masters() as $node) {
+            $masters[] = fn(string ...$command): mixed => $this->client->rawCommand($node, ...$command);
+        }
+        return $masters;
     }
 }

@@ -19,6 +19,7 @@ final class Predis implements Connection
     {
         $request = $this->client->createCommand($command, [$script, 1, ...$arguments]);
         try {
+            /** @var array<mixed>|\Predis\Response\ResponseInterface $reply */
             $reply = self::inTime($this->client, fn(): mixed => $this->client->executeCommand($request));
         } catch (\Predis\Response\ServerException $error) {
             $reply = $error;
@@ -35,8 +36,8 @@ final class Predis implements Connection
         /** @var list<\Predis\Client> $clients */
         $clients = $isCluster ? iterator_to_array($this->client, false) : [$this->client];
         return array_map(
-            static fn(\Predis\Client $client): \Closure =>
-                static fn(array $command): mixed => self::inTime($client, static fn() => $client->executeRaw($command)),
+            static fn(\Predis\Client $client): \Closure => static fn(string ...$command): mixed =>
+                self::inTime($client, static fn() => $client->executeRaw($command)),
             $clients,
         );
     }
@@ -49,10 +50,14 @@ final class Predis implements Connection
             // It opens and retries connections out of our sight, so only its own timeouts can bound it.
             return $work();
         }
-        $own = $node->getParameters()->read_write_timeout;
+        /** @var numeric|null $own */
+        $own = $node->getParameters()->toArray()['read_write_timeout'] ?? null;
         $set = static function (float $seconds) use ($node): void {
             // Predis 3 wraps the socket in an object, earlier versions do not.
-            $parts = $node->isConnected() ? (array) $node->getResource() : [];
+            /** @var resource|object|null $stream */
+            $stream = $node->isConnected() ? $node->getResource() : null;
+            $parts = is_object($stream) ? get_mangled_object_vars($stream) : [$stream];
+            /** @var resource $socket */
             foreach (array_filter($parts, is_resource(...)) as $socket) {
                 stream_set_timeout($socket, (int) $seconds, (int) (fmod($seconds, 1) * 1e6));
             }

@@ -22,7 +22,7 @@ final class Timeout
     public static function bound(?float $own, \Closure $set, \Closure $work): mixed
     {
         $default = (string) ini_get(self::SETTING);
-        $usual = $own ?? (float) $default;
+        $usual = $own ?? floatval($default);
         ini_set(self::SETTING, '1');
         try {
             $set($usual > 0 ? min($usual, self::SECONDS) : self::SECONDS);
