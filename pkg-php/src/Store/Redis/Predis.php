@@ -11,12 +11,15 @@ use Predis\Response\ErrorInterface;
 /** @internal A Predis client, of one server or several. It reconnects by itself. */
 final class Predis implements Connection
 {
+    private ?NodeConnectionInterface $clusterSeed = null;
+
     public function __construct(private readonly ClientInterface $client)
     {
     }
 
     public function run(string $command, string $script, array $arguments): array
     {
+        $this->keepClusterReachable();
         $request = $this->client->createCommand($command, [$script, 1, ...$arguments]);
         try {
             /** @var array<mixed>|\Predis\Response\ResponseInterface $reply */
@@ -40,6 +43,21 @@ final class Predis implements Connection
                 self::inTime($client, static fn() => $client->executeRaw($command)),
             $clients,
         );
+    }
+
+    /** A cluster client drops each node that fails, and with none left it would never recover. */
+    private function keepClusterReachable(): void
+    {
+        $nodes = $this->client->getConnection();
+        if (!method_exists($nodes, 'getConnectionBySlot')) {
+            return;
+        }
+        /** @var \Predis\Connection\Aggregate\RedisCluster $nodes Later versions have it in another namespace. */
+        if (count($nodes) > 0) {
+            $this->clusterSeed ??= $nodes->getConnectionBySlot(0);
+        } elseif ($this->clusterSeed !== null) {
+            $nodes->add($this->clusterSeed);
+        }
     }
 
     /** @param \Closure(): mixed $work */
