@@ -52,6 +52,7 @@ const steady = { perSecond: 30, concurrency: Number.POSITIVE_INFINITY };
 const besideHealthy = (sick) => ({
   ...steady,
   calls: 180,
+  cutOffMs: 15_000,
   call: (id) => (id % 2 === 0 ? { lane: 1, ...sick } : {}),
   limits: [1000, 10].map((limit) => limitOf(limiters["first-request"], limit, 60_000)),
   targets: { held: 250 },

@@ -32,6 +32,7 @@ function symfonyPool(int $retries): Closure
                     [$call, $beganAt] = $response->getInfo('user_data');
                     report($call, $beganAt, $ok);
                     unset($running[$call->id]);
+                    break;
                 }
             }
             if (!$running) {
