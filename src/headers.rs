@@ -15,8 +15,6 @@ impl<'a> Headers<'a> {
 
     /// The value of the first field with this name.
     pub fn get(self, name: &str) -> Option<&'a str> {
-        self.iter()
-            .find(|(found, _)| found.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value)
+        self.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
 }

@@ -11,8 +11,7 @@ pub fn nearest<'a>(given: &str, valid: &[&'a str]) -> Option<&'a str> {
         .filter_map(|&name| {
             let known = letters(name);
             let distance = strsim::osa_distance(&given, &known);
-            let is_part = given.len().min(known.len()) >= 3
-                && (known.contains(&given) || given.contains(&known));
+            let is_part = given.len().min(known.len()) >= 3 && (known.contains(&given) || given.contains(&known));
             (is_part || distance * 2 <= known.len()).then_some((distance, name))
         })
         .min_by_key(|&(distance, _)| distance)
@@ -21,8 +20,5 @@ pub fn nearest<'a>(given: &str, valid: &[&'a str]) -> Option<&'a str> {
 
 fn letters(name: &str) -> String {
     let letters = name.chars().filter(char::is_ascii_alphanumeric);
-    letters
-        .take(LONGEST_COMPARED)
-        .map(|letter| letter.to_ascii_lowercase())
-        .collect()
+    letters.take(LONGEST_COMPARED).map(|letter| letter.to_ascii_lowercase()).collect()
 }

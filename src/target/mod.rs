@@ -1,12 +1,25 @@
 //! A call's identity: whose allowance it spends, on which route, and whether it may be sent twice.
 
+mod address;
+mod credential;
+mod path;
+mod scope;
+mod secrets;
+
+use std::fmt;
 use std::hash::Hasher;
 use std::rc::Rc;
 
 use siphasher::sip::SipHasher13;
 
+use self::address::Address;
+use self::credential::Credentials;
+use self::scope::ScopeInBody;
+use self::secrets::Secrets;
 use crate::headers::Headers;
 use crate::profile::Profile;
+use crate::profile::pattern::Call;
+use crate::profile::source::{Place, Source};
 
 /// A call, as its caller made it.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +33,7 @@ pub struct Request<'a> {
 }
 
 /// What the engine keeps of a call.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Target {
     /// The rules that apply.
     pub profile: Rc<Profile>,
@@ -40,50 +53,96 @@ pub struct Target {
     pub scope: Option<u64>,
     /// Sending it twice does no harm.
     pub repeatable: bool,
+    pub(crate) has_idempotency_key: bool,
+    address: Address,
+    secrets: Secrets,
+    scope_in_body: Option<ScopeInBody>,
 }
 
 impl Target {
-    /// Identifies a call, under `profile` or else the one for its host.
+    /// Identifies a call, under `profile` or else the one for its host. A URL that does not parse gets an opaque origin.
     pub fn new(request: &Request, profile: Option<&Rc<Profile>>) -> Target {
-        let method = request.method.to_ascii_uppercase();
-        let url = request.url.split(['?', '#']).next().unwrap_or_default();
-        let (origin, path) = url.split_at(
-            url.match_indices('/')
-                .nth(2)
-                .map_or(url.len(), |(at, _)| at),
-        );
-        let is_id = |segment: &str| segment.starts_with(|c: char| c.is_ascii_digit());
-        let segments: Vec<_> = path
-            .split('/')
-            .map(|segment| if is_id(segment) { ":id" } else { segment })
-            .collect();
-        let family = segments
-            .iter()
-            .find(|segment| !["", "api", "v1", "v2"].contains(segment))
-            .unwrap_or(&"");
-        let path = segments.join("/");
-        let credential = request
-            .headers
-            .get("authorization")
-            .or(request.headers.get("x-api-key"));
+        let (address, origin, query) = Address::parse(request.url);
+        let profile = profile.cloned().unwrap_or_else(|| Profile::for_host(address.host()));
+        let parts = Parts { headers: request.headers, query, address: &address };
+        let Credentials { account, secrets, has_idempotency_key } = Credentials::find(&parts, &profile);
+        let method = request.method.trim_ascii().to_ascii_uppercase();
+        let path = path::collapse(&address, &secrets);
+        let route = fingerprint(&[method.as_bytes(), path.as_bytes()]);
+        let call = Call { method: &method, host: address.host(), path: address.path() };
+        let (scope, scope_in_body) = scope::find(&profile, call, &parts, route);
         Target {
-            profile: profile
-                .cloned()
-                .unwrap_or_else(|| Profile::for_host(origin)),
-            origin: origin.to_owned(),
-            account: fingerprint(&[credential.unwrap_or_default().as_bytes()]),
-            route: fingerprint(&[method.as_bytes(), path.as_bytes()]),
-            family: fingerprint(&[family.as_bytes()]),
-            scope: None,
-            repeatable: !["POST", "PATCH"].contains(&method.as_str())
-                || request.headers.get("idempotency-key").is_some(),
+            repeatable: has_idempotency_key || is_safe(&profile, call),
+            family: fingerprint(&[path::family(&path).as_bytes()]),
+            profile,
             method,
+            origin,
+            account,
+            route,
             path,
+            scope,
+            has_idempotency_key,
+            address,
+            secrets,
+            scope_in_body,
         }
     }
 
+    /// Whether a field of this call's body can name its limit.
+    pub fn needs_body(&self) -> bool {
+        self.scope_in_body.is_some()
+    }
+
     /// Completes `scope` from the request's body, which may be a cut prefix.
-    pub fn read_body(&mut self, _body: &str) {}
+    pub fn read_body(&mut self, body: &str) {
+        if let Some(pending) = self.scope_in_body.take() {
+            self.scope = pending.complete(&self.profile, body).or(self.scope);
+        }
+    }
+
+    /// Whether a text from the server gives away any of the call's credentials.
+    pub(crate) fn is_revealed_by(&self, text: &str) -> bool {
+        self.secrets.are_revealed_by(text)
+    }
+
+    pub(crate) fn call(&self) -> Call<'_> {
+        Call { method: &self.method, host: self.address.host(), path: self.address.path() }
+    }
+}
+
+/// Shows only what is safe to log.
+impl fmt::Debug for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}{}", self.method, self.origin, self.path)
+    }
+}
+
+fn is_safe(profile: &Profile, call: Call) -> bool {
+    let by_method = match &profile.safe_methods {
+        Some(methods) => methods.iter().any(|method| method.eq_ignore_ascii_case(call.method)),
+        None => matches!(call.method, "GET" | "HEAD" | "OPTIONS" | "TRACE" | "PUT" | "DELETE" | "QUERY"),
+    };
+    // A path that climbs ends up somewhere else than it says.
+    by_method || (profile.safe.name(call) && !call.path.contains("/.."))
+}
+
+/// The parts of a request in which a credential or a scope may be.
+struct Parts<'a> {
+    headers: Headers<'a>,
+    query: &'a str,
+    address: &'a Address,
+}
+
+impl<'a> Parts<'a> {
+    fn value(&self, source: &Source) -> Option<&'a str> {
+        let text = match source.place {
+            Place::Header => self.headers.get(&source.name)?,
+            Place::Query => address::parameter(self.query, &source.name)?,
+            Place::Path => self.address.path(),
+            Place::Body | Place::Route => return None,
+        };
+        source.trim(text)
+    }
 }
 
 /// The one stable hash. It is the same on every platform, since it reaches shared stores.
