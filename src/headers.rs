@@ -1,5 +1,7 @@
 //! HTTP header fields, in the form that is cheapest to hand across the wasm boundary.
 
+use crate::read::value::cut;
+
 /// Header fields as one text, a `name: value` line for each. Names come in any letter case, and may repeat.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Headers<'a>(pub &'a str);
@@ -7,10 +9,17 @@ pub struct Headers<'a>(pub &'a str);
 impl<'a> Headers<'a> {
     /// Each field's name and value, without the space around them.
     pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0
-            .split('\n')
-            .filter_map(|line| line.split_once(':'))
-            .map(|(name, value)| (name.trim_ascii(), value.trim_ascii()))
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            while !rest.is_empty() {
+                let line;
+                (line, rest) = cut(rest, b'\n').unwrap_or((rest, ""));
+                if let Some((name, value)) = cut(line, b':') {
+                    return Some((name.trim_ascii(), value.trim_ascii()));
+                }
+            }
+            None
+        })
     }
 
     /// The value of the first field with this name.

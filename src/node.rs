@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::read::value::prefix;
+use crate::read::value::{prefix, spelled};
 use crate::suggest::nearest;
 
 /// A value and the path to it.
@@ -82,6 +82,14 @@ impl<'a> Node<'a> {
 
     pub fn string(&self) -> Result<String, String> {
         self.text().map(|text| text.trim_ascii().to_owned())
+    }
+
+    /// A string, or a number or a flag as text.
+    pub fn scalar(&self) -> Result<String, String> {
+        match self.value {
+            Value::Bool(flag) => Ok(flag.to_string()),
+            value => value.as_f64().map_or_else(|| self.string(), |number| Ok(spelled(number))),
+        }
     }
 
     pub fn flag(&self) -> Result<bool, String> {

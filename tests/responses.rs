@@ -4,6 +4,8 @@ use std::fs;
 
 use holdoff::explain::explain;
 use serde_json::{Value, json};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
 fn cases(file: &str) -> Vec<Value> {
     let text = fs::read_to_string(format!("tests/cases/{file}")).unwrap();
@@ -12,7 +14,7 @@ fn cases(file: &str) -> Vec<Value> {
 
 /// What is wrong with the explanation of a case, if anything.
 fn fault(case: &Value, profile: Option<&str>) -> Option<String> {
-    let now = speedate::DateTime::parse_str_rfc3339(case["now"].as_str().unwrap()).unwrap().timestamp_ms();
+    let now = OffsetDateTime::parse(case["now"].as_str().unwrap(), &Rfc3339).unwrap().unix_timestamp() * 1000;
     let input = json!({
         "request": case["request"], "response": case["response"], "error": case["transport_error"],
         "now": now, "profile": profile, "evidence": true,
@@ -51,4 +53,10 @@ fn cases_that_need_no_profile_pass_under_the_generic_rules() {
     let mut cases = cases("responses.jsonl");
     cases.retain(|case| case["needs_profile"] == false);
     assert_all_right(&cases, Some("generic"));
+}
+
+#[test]
+fn providers_without_a_profile_are_understood() {
+    let cases = cases("responses-more.jsonl");
+    assert_all_right(&cases, None);
 }

@@ -70,6 +70,7 @@ impl Facts<'_> {
         let headers_decide = match status {
             403 => is_used_up || (has_wait && self.target.repeatable),
             400 | 503 => is_used_up && has_wait,
+            418 => has_wait && self.target.repeatable,
             420 => is_used_up || has_wait || self.target.repeatable,
             _ => false,
         };
@@ -77,8 +78,8 @@ impl Facts<'_> {
             Some("its code says that a limit refused the call")
         } else if self.head.refused && !sayings.give_another_cause() {
             Some("a header says that a limit refused the call")
-        } else if sayings.sound_throttled() && (has_wait || is_used_up || status == 420) {
-            Some("its message and its headers say that a limit refused the call")
+        } else if sayings.sound_throttled() && (self.wait.is_some() || is_used_up || status == 420) {
+            Some("its message says that a limit refused the call, and a wait or a count bears it out")
         } else if sayings.sound_throttled() && self.target.repeatable {
             Some("its message says that a limit refused the call, which is safe to repeat")
         } else if headers_decide && !sayings.give_another_cause() {

@@ -32,7 +32,7 @@ pub struct Response<'a> {
     pub body: Option<&'a str>,
 }
 
-/// Reads an answer. None means that its body could change the verdict, the wait or the code, and was not given.
+/// Reads an answer. None means that its body could change the verdict or the wait, and was not given.
 pub fn classify(target: &Target, response: &Response, wall_ms: f64) -> Option<Reading> {
     classify_with_evidence(target, response, wall_ms, &mut Evidence::default())
 }
@@ -105,8 +105,9 @@ fn body_fields(target: &Target, response: &Response, head: &Head) -> Option<Vec<
         return Some(Vec::new());
     }
     if response.status >= 400 {
-        let may_hold_a_code = head.is_of_type("json") || head.is_of_type("xml") || !target.profile.rules.is_empty();
-        let is_needed = may_hold_a_code || generic::may_turn_on_body(response.status);
+        let profile = &target.profile;
+        let is_needed =
+            generic::may_turn_on_body(response.status) || !profile.code.is_empty() || !profile.rules.is_empty();
         let body = response.body.or((!is_needed).then_some(""))?;
         return Some(fields(prefix(body, LONGEST_ERROR_BODY), None));
     }

@@ -7,12 +7,12 @@ use crate::read::words::{Words, is_among};
 const THROTTLE_CODES: &str = "rate limit*|ratelimit*|throttl*|too many requests|toomanyrequests|too many calls|\
     too many api|too many concurrent|slow down|slowdown|rate exceeded|request limit|requests limit|call limit|\
     calls limit|api limit|query limit|throughput exceeded|qps|request rate|spike arrest|too frequent*|too fast|\
-    concurrency limit|frequency limit|flood wait";
+    concurrency limit|frequency limit|flood wait|over rate|over query limit";
 /// What may follow such a phrase in a code that reports a refusal. `rate_limit_not_found` reports none.
 const THROTTLE_ENDINGS: &str = "exceeded|exceed|reached|hit|error|exception|violation|fault|user|api|global|requests|\
     request|calls|per|second|minute|hour|day|daily|month|monthly|rate|limit|limited|quota|exhausted|429";
 const THROTTLE_MESSAGES: &str = "too many requests|too many calls|too many api|too many concurrent|rate limited|\
-    ratelimited|throttled|slow down|rate exceeded|too frequent*|too quickly|too fast|over rate limit";
+    ratelimited|throttled|slow down|rate exceeded|too frequent*|too quickly|too fast|over rate limit|too much request*";
 const LIMITS_ON_CALLS: &str = "rate limit*|ratelimit*|request limit*|requests limit*|call limit*|calls limit*|\
     api limit*|request rate|requests per|calls per|queries per|qps|throttl*";
 const EXCEEDED: &str = "exceed*|reached|hit|surpassed|triggered|exhausted";
@@ -20,8 +20,8 @@ const EXCEEDED: &str = "exceed*|reached|hit|surpassed|triggered|exhausted";
 const OTHER_MATTERS: &str = "invalid|must|upstream|downstream|backend|provider|partial*|exchange|interest|tax|\
     shipping|heart|frame|bit|sample|field|parameter|config*|setting*|not found";
 
-const LONG_PERIODS: &str = "daily|day|days|today|tomorrow|24 hour*|24h|weekly|week|monthly|month|yearly|annual*|\
-    billing cycle|billing period|lifetime";
+const LONG_PERIODS: &str = "daily|day|days|for today|requests today|calls today|today s|tomorrow|24 hour*|24h|\
+    weekly|week|monthly|month|yearly|annual*|billing cycle|billing period|lifetime|total requests limit";
 const SHORT_PERIODS: &str = "per second|per sec|per minute|per min|a second|a minute|secondly|minutely|burst|qps|rpm|\
     tpm|rps|concurren*";
 const ALLOWANCES: &str = "limit*|quota*|allowance|requests|calls|usage|cap|credits";

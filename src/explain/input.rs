@@ -92,8 +92,7 @@ fn headers(node: &Node) -> Result<String, String> {
     let mut lines = String::new();
     for (name, values) in node.entries()? {
         for value in values.members().iter().filter(|value| !value.value.is_null()) {
-            let text = if value.value.is_number() { value.value.to_string() } else { value.string()? };
-            lines += &format!("{name}: {text}").replace('\n', " ");
+            lines += &format!("{name}: {}", value.scalar()?).replace('\n', " ");
             lines.push('\n');
         }
     }

@@ -10,8 +10,9 @@ use self::input::{Answer, Attempt, Input};
 use crate::classify::{Response, binding_limit, classify_with_evidence, stated_wait_ms};
 use crate::decide::{LONGEST_WAIT_MS, Ruling, rule_on_answer, rule_on_failure};
 use crate::headers::Headers;
+use crate::read::date::date;
 use crate::read::evidence::Evidence;
-use crate::read::time::date;
+use crate::read::value::spelled;
 use crate::reading::{Reading, StatedLimit, Unit, Verdict};
 use crate::reason::Reason;
 use crate::target::{Request, Target};
@@ -136,7 +137,7 @@ fn describe(limit: &StatedLimit, server_now: f64) -> String {
     ];
     let mut line = format!("limit{}{}: in {unit}", if limit.name.is_empty() { "" } else { " " }, limit.name);
     for (name, figure, suffix) in figures {
-        if let Some(figure) = figure.and_then(number) {
+        if let Some(figure) = figure.map(spelled) {
             line += &format!(", {name} {figure}{suffix}");
         }
     }

@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::pattern::is_match;
 use super::{Profile, parse};
 use crate::node::Node;
 
@@ -28,7 +27,13 @@ pub fn named(name: &Node) -> Result<Rc<Profile>, String> {
 }
 
 pub fn for_host(host: &str) -> Rc<Profile> {
-    let serves = |built_in: &BuiltIn| built_in.hosts.iter().any(|pattern| is_match(pattern, host));
+    let is_served = |pattern: &&str| match pattern.strip_prefix('*') {
+        Some(domain) => {
+            host.get(host.len().saturating_sub(domain.len())..).is_some_and(|end| end.eq_ignore_ascii_case(domain))
+        }
+        None => host.eq_ignore_ascii_case(pattern),
+    };
+    let serves = |built_in: &BuiltIn| built_in.hosts.iter().any(is_served);
     load(BUILT_INS.iter().position(serves).unwrap_or(BUILT_INS.len()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::pattern::{CallPattern, Calls, Pattern};
+use super::pattern::{CallPattern, Calls};
 use super::source::{Place, Source};
 use super::{Backoff, DeclaredLimit, DefaultWait, Limit, Profile, Rule, Scope, built_in};
 use crate::node::Node;
@@ -237,27 +237,20 @@ fn rule(node: &Node) -> Result<Rule, String> {
     let mut matches = Vec::new();
     for (key, patterns) in node.read("match", Node::entries)?.unwrap_or_default() {
         let members = if patterns.value.is_null() { Vec::new() } else { patterns.members() };
-        let texts = members.iter().map(pattern).collect::<Result<_, _>>()?;
+        let texts = members.iter().map(Node::scalar).collect::<Result<_, _>>()?;
         matches.push((address(&patterns, key, &[Place::Header, Place::Body])?, texts));
     }
     let rule = Rule {
         title: node.path.clone(),
         calls: Calls(node.list("calls", call)?),
         statuses: node.list("status", statuses)?,
-        codes: node.list("code", pattern)?,
+        codes: node.list("code", Node::scalar)?,
         matches,
         verdict: verdict(node)?,
         default_wait: node.read("defaultWait", default_wait)?,
     };
     let has_condition = !(rule.statuses.is_empty() && rule.codes.is_empty() && rule.matches.is_empty());
     has_condition.then_some(rule).ok_or_else(|| node.must_be("an object with status, code or match"))
-}
-
-fn pattern(node: &Node) -> Result<Pattern, String> {
-    match node.value {
-        value if value.is_number() || value.is_boolean() => Ok(value.to_string()),
-        _ => node.string(),
-    }
 }
 
 fn statuses(node: &Node) -> Result<RangeInclusive<u16>, String> {

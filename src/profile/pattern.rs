@@ -6,11 +6,6 @@ pub type Pattern = String;
 /// Whether a whole text fits a pattern.
 pub fn is_match(pattern: &str, text: &str) -> bool {
     let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
-    // Most texts differ from a pattern at its end, where this finds it without a search.
-    let ends = pattern.iter().rev().take_while(|&&byte| byte != b'*').zip(text.iter().rev());
-    if !ends.into_iter().all(|(expected, byte)| expected.eq_ignore_ascii_case(byte)) {
-        return false;
-    }
     let (mut at, mut read, mut last_star) = (0, 0, None);
     while read < text.len() {
         match (pattern.get(at), last_star) {

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::value::{cut, prefix};
+use super::value::{cut, prefix, spelled};
 
 const MOST_FIELDS: usize = 256;
 const LONGEST_PATH: usize = 160;
@@ -57,11 +56,6 @@ impl Flattener<'_> {
         }
     }
 
-    fn add_json<E>(&mut self, value: Value) -> Result<(), E> {
-        self.add(&value.to_string());
-        Ok(())
-    }
-
     fn is_wanted(&self) -> bool {
         let leads_to = |wanted: &&str| {
             let (start, rest) = wanted.split_at_checked(self.path.len()).unwrap_or_default();
@@ -103,21 +97,20 @@ impl<'de> Visitor<'de> for &mut Flattener<'_> {
         Ok(())
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<(), E> {
-        self.add_json(flag.into())
+    fn visit_bool<E: Error>(self, flag: bool) -> Result<(), E> {
+        self.visit_str(if flag { "true" } else { "false" })
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
-        self.add_json(number.into())
+    fn visit_i64<E: Error>(self, number: i64) -> Result<(), E> {
+        self.visit_str(&spelled(number as f64))
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
-        self.add_json(number.into())
+    fn visit_u64<E: Error>(self, number: u64) -> Result<(), E> {
+        self.visit_str(&number.to_string())
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
-        // Outside this range a float would be spelled with an exponent, which is no number to the readers.
-        self.add_json(if number.abs() < 1e-4 { 0.0 } else { number.min(1e14) }.into())
+    fn visit_f64<E: Error>(self, number: f64) -> Result<(), E> {
+        self.visit_str(&spelled(number))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {

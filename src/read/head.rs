@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::date::date;
 use super::evidence::Evidence;
 use super::limits::Limits;
 use super::memo::Memo;
 use super::name::{Name, Role};
-use super::time::{date, wait};
+use super::time::wait;
 use super::value::{flag, number, pieces, unquoted};
 use super::words::is_among;
 use crate::headers::Headers;
@@ -53,7 +54,8 @@ impl<'a> Head<'a> {
             }
             match name.role {
                 Role::Figure(figure) => {
-                    let gave = if limits.add(&name, figure, value) { "states a limit" } else { "ignored, unreadable" };
+                    let gave =
+                        if limits.add(text, &name, figure, value) { "states a limit" } else { "ignored, unreadable" };
                     evidence.note(|| format!("header {text}: {gave}"));
                 }
                 Role::Wait => head.add_waits(text, value, name.time_unit_ms, wall_ms, evidence),

@@ -1,6 +1,7 @@
 //! From the text of an answer to facts: numbers, times, limits, codes. Nothing here passes a verdict.
 
 pub mod body;
+pub mod date;
 pub mod evidence;
 pub mod fields;
 pub mod head;

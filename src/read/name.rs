@@ -1,6 +1,6 @@
 //! What a header or a field is for, by the words of its name: in any order, with any prefix, hyphenated or not.
 
-use super::time::{SECOND_MS, unit_ms, window_ms};
+use super::time::{SECOND_MS, duration, unit_ms, window_ms};
 use super::words::{Words, is_among};
 use crate::reading::Unit;
 
@@ -58,6 +58,19 @@ pub struct Name {
     pub is_standard: bool,
 }
 
+impl Figure {
+    /// The figure that a key in a header's value stands for: the IETF's letters, or the words that names use.
+    pub fn of_key(key: &str) -> Option<Figure> {
+        match key {
+            "r" => Some(Figure::Remaining),
+            "t" => Some(Figure::Reset),
+            "q" => Some(Figure::Limit),
+            "w" => Some(Figure::Window),
+            _ => FIGURES[1..].iter().find(|(_, list)| is_among(key, list)).map(|&(figure, _)| figure),
+        }
+    }
+}
+
 /// Words that are found even when written together, as in `x-daylimit-remaining`. Longer ones come first.
 const JOINED: &str = "remaining|remain|limited|limits|limit|rate|reset|retry|after|quota|requests|request|calls|tokens|\
     used|usage|seconds|second|minute|min|hourly|hour|daily|day|monthly|month|time|window|interval|max|fill|api";
@@ -69,7 +82,7 @@ const FIGURES: [(Figure, &str); 8] = [
     (Figure::Reset, "reset|resets|expires|expiry|renews|until|ttl"),
     (Figure::Remaining, "remaining|remain|remains|left|available"),
     (Figure::Used, "used|usage|count|current|observed|consumed"),
-    (Figure::Cost, "cost|charge"),
+    (Figure::Cost, "cost|charge|requested"),
     (Figure::Refill, "fill|refill|replenish|restore"),
     (Figure::Window, "window|interval|period|duration"),
     (Figure::Limit, "limit|limits|quota|max|maximum|total|allowed|allotted|capacity"),
@@ -106,7 +119,7 @@ impl Name {
     pub fn of_field(key: &str) -> Option<Name> {
         let words = separated(key);
         let role = match figure(&words) {
-            _ if is_wait(&words) => Role::Wait,
+            _ if is_wait(&words) || is_wait_of_a_field(&words) => Role::Wait,
             Some(Figure::Reset) if words.has("reset|resets|renews|until") => Role::Figure(Figure::Reset),
             Some(Figure::Remaining) if words.has("seconds|time|ms") => Role::Figure(Figure::Reset),
             _ => return None,
@@ -187,14 +200,26 @@ fn is_wait(words: &Words) -> bool {
     is_plain || words.has("retry after|retry in|retry at|retry delay|try again|next retry")
 }
 
+/// An error's fields are about the error, so their names need say less than a header's.
+fn is_wait_of_a_field(words: &Words) -> bool {
+    let names_one = words.has("wait|backoff|cooldown|available in|available at|retry timeout|before next")
+        || (words.has("next") && words.has("request|attempt|call|allowed|available"));
+    names_one && !words.has("max|maximum|total|count|id")
+}
+
 fn is_about_a_limit(words: &Words) -> bool {
     let has_subject = words.has("request|requests|call|calls|api|concurren*|burst|credits|complexity|weight")
-        || words.iter().any(|word| word.len() > 2 && !word.ends_with('s') && unit_ms(word).is_some());
+        || words.iter().any(is_window);
     let has_two_figures = words.has("limit") && words.has("remaining|reset|used|usage|info");
     let is_named = words.has("rate limit*|throttl*|quota")
         || has_two_figures
-        || (has_subject && words.has("limit|remaining|left|used|reset"));
+        || (has_subject && words.has("limit|remaining|left|available|used|reset"));
     is_named && !words.has(OTHER_SUBJECTS)
+}
+
+/// `minute` or `24hour`. A bare plural is the unit of a time, and a bare letter could be anything.
+fn is_window(word: &str) -> bool {
+    duration(word).is_some() || (word.len() > 2 && !word.ends_with('s') && unit_ms(word).is_some())
 }
 
 fn figure(words: &Words) -> Option<Figure> {

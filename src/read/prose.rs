@@ -1,14 +1,17 @@
 //! A wait that is stated only in a sentence.
 
-use super::time::{SECOND_MS, date, leading, leading_duration, unit_ms, wait};
+use super::date::date;
+use super::time::{SECOND_MS, leading, leading_duration, unit_ms, wait};
 use super::words::is_among;
 use crate::reading::Moment;
 
 /// Words after which a time is when to come back, and not the length of a window.
-const CUES: &str = "again|retry|retrying|retry-after|retry_after|wait|waiting|available|reset|resets|refresh|refreshes|\
-    renews|back|resume|until|blocked|banned|locked|suspended|throttled|cooldown";
+const CUES: &str = "again|retry|retrying|retried|retry-after|retry_after|wait|waiting|sleep|break|pause|backoff|cooldown|\
+    available|reset|resets|refresh|refreshes|refreshed|renew|renews|renewed|replenish|replenishes|replenished|refill|\
+    refills|restored|lifted|unblocked|unlocked|back|resume|resumes|until|blocked|banned|locked|suspended|throttled|\
+    another|next|try";
 const LINKS: &str = "in|after|for|at|on|until|about|approximately|around|least|another|the|your|this|request|requests|\
-    call|it|again|later|time|is|of|up|to|off|within|next";
+    call|attempt|it|again|later|time|is|of|up|to|off|within|next|allowed|possible";
 const MOST_LINKS: usize = 5;
 
 /// The first wait that a message names: "try again in 7m12s", "wait a minute", "resets at 2027-02-01T00:00:00Z".

@@ -1,11 +1,7 @@
-//! Delays, durations and dates.
+//! Delays and durations.
 
-use std::time::UNIX_EPOCH;
-
-use time::OffsetDateTime;
-use time::format_description::well_known::Rfc2822;
-
-use super::value::{decimal, number};
+use super::date::date;
+use super::value::{cut, decimal, number};
 use crate::reading::Moment;
 
 pub const SECOND_MS: f64 = 1000.0;
@@ -100,37 +96,17 @@ pub fn leading_duration(text: &str) -> Option<(Moment, &str)> {
     }
 }
 
+/// `00:00:30`, or with days before a dot, as .NET prints them: `2.03:04:05`.
 fn leading_clock(text: &str) -> Option<(Moment, &str)> {
     let (clock, rest) = leading(text, |letter| letter.is_ascii_digit() || letter == ':' || letter == '.');
-    let mut parts = clock.trim_end_matches('.').split(':').map(number);
-    let ms = parts.next()?? * HOUR_MS + parts.next()?? * MINUTE_MS + parts.next()?? * SECOND_MS;
-    parts.next().is_none().then_some((delay(ms, SECOND_MS), rest))
+    let (hours, clock) = cut(clock.trim_end_matches('.'), b':')?;
+    let (days, hours) = cut(hours, b'.').unwrap_or(("0", hours));
+    let (minutes, seconds) = cut(clock, b':')?;
+    let ms = number(days)? * DAY_MS + number(hours)? * HOUR_MS + number(minutes)? * MINUTE_MS;
+    Some((delay(ms + number(seconds)? * SECOND_MS, SECOND_MS), rest))
 }
 
 /// Parts a text where its letters stop passing a test.
 pub fn leading(text: &str, test: fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|letter| !test(letter)).unwrap_or(text.len()))
-}
-
-/// An HTTP, mail or ISO 8601 date. One without a zone is in UTC.
-pub fn date(text: &str) -> Option<Moment> {
-    let (seconds, microseconds) = match httpdate::parse_http_date(text) {
-        Ok(date) => (date.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64, 0),
-        Err(_) => other_date(text)?,
-    };
-    let ms = (seconds as f64 * SECOND_MS + f64::from(microseconds.div_ceil(1000))).max(0.0);
-    Some(Moment { ms, absolute: true, grain_ms: if microseconds == 0 { SECOND_MS } else { 1.0 } })
-}
-
-fn other_date(text: &str) -> Option<(i64, u32)> {
-    let in_utc = text.strip_suffix(" UTC");
-    if text.as_bytes().get(4) != Some(&b'-') {
-        let text = in_utc.map_or_else(|| text.to_owned(), |text| format!("{text} GMT"));
-        return Some((OffsetDateTime::parse(&text, &Rfc2822).ok()?.unix_timestamp(), 0));
-    }
-    let text = in_utc.unwrap_or(text).replace(" +", "+");
-    match speedate::DateTime::parse_str_rfc3339(&text) {
-        Ok(date) => Some((date.timestamp_tz(), date.time.microsecond)),
-        Err(_) => Some((speedate::Date::parse_str_rfc3339(&text).ok()?.timestamp(), 0)),
-    }
 }

@@ -25,6 +25,14 @@ pub fn decimal(text: &str) -> Option<f64> {
     Some(digits? / divisor)
 }
 
+/// A number as [`number`] reads it, rounded up to a millionth. A full float printer would add 12 kB to the wasm.
+pub fn spelled(number: f64) -> String {
+    let size = number.abs();
+    let millionths = ((size.fract() * 1e6 - 0.25).ceil() as u64).min(999_999);
+    let sign = if number < 0.0 { "-" } else { "" };
+    format!("{sign}{}.{millionths:06}", size as u64).trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
 /// `true` or `false`, in any letter case.
 pub fn flag(text: &str) -> Option<bool> {
     [true, false].into_iter().find(|&flag| text.eq_ignore_ascii_case(if flag { "true" } else { "false" }))

@@ -63,13 +63,14 @@ impl Target {
     /// Identifies a call, under `profile` or else the one for its host. A URL that does not parse gets an opaque origin.
     pub fn new(request: &Request, profile: Option<&Rc<Profile>>) -> Target {
         let (address, origin, query) = Address::parse(request.url);
-        let profile = profile.cloned().unwrap_or_else(|| Profile::for_host(address.host()));
+        let host = address.host();
+        let profile = profile.cloned().unwrap_or_else(|| Profile::for_host(host));
         let parts = Parts { headers: request.headers, query, address: &address };
         let Credentials { account, secrets, has_idempotency_key } = Credentials::find(&parts, &profile);
         let method = request.method.trim_ascii().to_ascii_uppercase();
         let path = path::collapse(&address, &secrets);
         let route = fingerprint(&[method.as_bytes(), path.as_bytes()]);
-        let call = Call { method: &method, host: address.host(), path: address.path() };
+        let call = Call { method: &method, host, path: address.path() };
         let (scope, scope_in_body) = scope::find(&profile, call, &parts, route);
         Target {
             repeatable: has_idempotency_key || is_safe(&profile, call),

@@ -2,6 +2,7 @@
 
 use super::address::Address;
 use super::secrets::Secrets;
+use crate::read::value::cut;
 
 const ID: &str = ":id";
 const MOST_SEGMENTS: usize = 12;
@@ -42,7 +43,8 @@ pub fn credential(address: &Address) -> Option<&str> {
         if is_placed_like_a_key && is_key(segment) {
             return Some(segment);
         }
-        follows_marker = is_marker(segment) || (index == 1 && is_marker(address.host().split('.').next()?));
+        follows_marker =
+            is_marker(segment) || (index == 1 && cut(address.host(), b'.').is_some_and(|(name, _)| is_marker(name)));
         (start, previous) = (start + segment.len() + 1, segment);
     }
     None

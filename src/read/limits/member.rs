@@ -3,7 +3,7 @@
 use crate::read::name::Figure;
 use crate::read::time::{SECOND_MS, duration, moment, window_ms};
 use crate::read::value::{cut, number, pieces, unquoted};
-use crate::read::words::is_among;
+
 use crate::reading::Moment;
 
 /// The figures that a member gave.
@@ -25,14 +25,6 @@ pub struct Member<'a> {
     pub is_dictionary_entry: bool,
 }
 
-const KEYS: [(Figure, &str); 5] = [
-    (Figure::Remaining, "r|remaining|remain"),
-    (Figure::Reset, "t|reset"),
-    (Figure::Limit, "q|limit|quota"),
-    (Figure::Window, "w|window|interval|period"),
-    (Figure::Used, "used"),
-];
-
 impl<'a> Member<'a> {
     /// Reads a member of a header whose bare values are a `figure`.
     pub fn read(text: &'a str, figure: Figure, time_unit_ms: f64) -> Self {
@@ -45,7 +37,7 @@ impl<'a> Member<'a> {
                 continue;
             };
             let (key, value) = (key.trim_ascii(), unquoted(value.trim_ascii()));
-            if let Some(&(figure, _)) = KEYS.iter().find(|(_, keys)| is_among(key, keys)) {
+            if let Some(figure) = Figure::of_key(key) {
                 member.set(figure, value, SECOND_MS);
                 member.has_window_parameter |= figure == Figure::Window && at > 0;
                 member.is_dictionary_entry |= text.len() == part.len();

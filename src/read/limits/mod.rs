@@ -12,6 +12,7 @@ use super::words::Words;
 use crate::reading::{Moment, StatedLimit, Unit};
 
 const MOST_LIMITS: usize = 16;
+const MOST_HEADERS: usize = 64;
 const LONGEST_NAME: usize = 48;
 
 /// The limits of one answer, while its headers are read.
@@ -19,6 +20,8 @@ const LONGEST_NAME: usize = 48;
 pub struct Limits<'a> {
     drafts: Vec<Draft<'a>>,
     policies: Vec<Member<'a>>,
+    /// How many members each header had. One that is sent again goes on with its list.
+    lengths: Vec<(&'a str, usize)>,
 }
 
 struct Draft<'a> {
@@ -31,16 +34,26 @@ struct Draft<'a> {
 
 impl<'a> Limits<'a> {
     /// Takes in one header. False if nothing in its value could be read.
-    pub fn add(&mut self, header: &Rc<Name>, figure: Figure, value: &'a str) -> bool {
-        // A date has a comma of its own, and the figures of a dictionary all belong to one limit.
+    pub fn add(&mut self, name: &'a str, header: &Rc<Name>, figure: Figure, value: &'a str) -> bool {
+        let earlier = self.lengths.iter().rfind(|(earlier, _)| earlier.eq_ignore_ascii_case(name));
+        let mut index = earlier.map_or(0, |&(_, length)| length);
+        let any = self.add_list(header, figure, value, &mut index);
+        if self.lengths.len() < MOST_HEADERS {
+            self.lengths.push((name, index));
+        }
+        any
+    }
+
+    fn add_list(&mut self, header: &Rc<Name>, figure: Figure, value: &'a str, index: &mut usize) -> bool {
+        // A date has a comma of its own.
         if figure == Figure::Reset
-            && let Some(reset) =
-                moment(value, header.time_unit_ms).filter(|reset| reset.absolute || !value.contains(','))
+            && let Some(reset) = moment(value, header.time_unit_ms)
+            && (reset.absolute || !value.contains(','))
         {
-            return self.add_member(header, 0, Member { reset: Some(reset), ..Member::default() });
+            *index += 1;
+            return self.add_member(header, *index - 1, Member { reset: Some(reset), ..Member::default() });
         }
         let mut any = false;
-        let mut index = 0;
         for text in pieces(value, b',').take(MOST_LIMITS) {
             let member = Member::read(text, figure, header.time_unit_ms);
             let is_policy = member.has_window_parameter && member.limit.is_some() && member.remaining.is_none();
@@ -48,10 +61,10 @@ impl<'a> Limits<'a> {
                 self.policies.push(member);
                 any |= member.limit.is_some();
             }
-            if figure != Figure::Policy && !(is_policy && index > 0) {
-                any |= self.add_member(header, index, member);
+            if figure != Figure::Policy && !(is_policy && *index > 0) {
+                any |= self.add_member(header, *index, member);
             }
-            index += usize::from(!member.is_dictionary_entry);
+            *index += usize::from(!member.is_dictionary_entry);
         }
         any
     }
@@ -85,7 +98,7 @@ impl<'a> Limits<'a> {
             self.drafts.remove(extra);
         }
         let mut limits: Vec<StatedLimit> = Vec::with_capacity(self.drafts.len());
-        for draft in self.drafts.iter().filter(|draft| draft.figures.is_a_limit()) {
+        for draft in self.drafts.iter().filter(|draft| draft.figures.is_a_limit() && !draft.is_bare_size()) {
             let mut limit = draft.stated(self.policies.len() > 1);
             if limits.iter().any(|other| other.name == limit.name) {
                 limit.name = format!("{}#{}", limit.name, limits.len() + 1);
@@ -99,9 +112,20 @@ impl<'a> Limits<'a> {
     fn find_restatement(&self) -> Option<(usize, usize)> {
         let counted = self.drafts.iter().filter(|draft| draft.figures.has_counts()).count();
         self.drafts.iter().enumerate().find_map(|(at, extra)| {
-            let is_home = |home: &Draft| match extra.figures.has_counts() {
-                true => extra.header.is_standard && !home.header.is_standard && extra.figures.agrees(&home.figures),
-                false => counted == 1 && home.figures.has_counts() && home.figures.reset.is_none(),
+            let is_home = |home: &Draft| {
+                let (ours, theirs) = (&extra.figures, &home.figures);
+                if !ours.has_counts() {
+                    // One reset among several limits is that of the limit that ran out.
+                    let is_meant = counted == 1 || (ours.reset.is_some() && theirs.remaining == Some(0.0));
+                    theirs.has_counts() && theirs.reset.is_none() && is_meant
+                } else if extra.is_bare_size() {
+                    counted == 2
+                        && theirs.limit.is_none()
+                        && theirs.remaining.is_some()
+                        && theirs.remaining <= ours.limit
+                } else {
+                    extra.header.is_standard && !home.header.is_standard && ours.agrees(theirs)
+                }
             };
             Some((at, self.drafts.iter().position(is_home)?))
         })
@@ -122,6 +146,15 @@ impl<'a> Draft<'a> {
         if let (None, Some(limit), Some(used)) = (own.remaining, own.limit, own.used) {
             own.remaining = Some((limit - used).max(0.0));
         }
+    }
+
+    /// A lone number under words of its own, as in `x-ratelimit-tier`, is no limit unless it completes one.
+    fn is_bare_size(&self) -> bool {
+        let figures = &self.figures;
+        !self.header.label.is_empty()
+            && self.header.unit == Unit::Requests
+            && figures.reset.is_none()
+            && figures.remaining.or(figures.window_ms).or(self.header.window_ms).is_none()
     }
 
     fn stated(&self, has_several_policies: bool) -> StatedLimit {
