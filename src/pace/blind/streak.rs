@@ -1,0 +1,38 @@
+//! The last few answers, by which a limit is told from a stray refusal.
+
+use serde::{Deserialize, Serialize};
+
+use crate::pace::Report;
+
+/// A pause this long starts the count of served calls anew.
+const IDLE_MS: f64 = 10_000.0;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Streak {
+    /// A bit for each of the last answers, set for a refusal.
+    refusals: u8,
+    /// When the calls counted in `served` began.
+    pub start: f64,
+    last: f64,
+    pub served: f64,
+}
+
+impl Streak {
+    pub fn note(&mut self, refused: bool, report: &Report) {
+        if report.sent - self.last > IDLE_MS && !refused || self.last == 0.0 {
+            (self.start, self.served) = (report.sent, 0.0);
+        }
+        self.last = report.now;
+        self.refusals = self.refusals << 1 | u8::from(refused);
+        self.served += f64::from(!refused);
+    }
+
+    /// Whether three of the last five answers were refusals.
+    pub fn shows_a_limit(&self) -> bool {
+        (self.refusals & 0b1_1111).count_ones() >= 3
+    }
+
+    pub fn with_evidence_of(self, other: Option<Streak>) -> Self {
+        Self { refusals: self.refusals | other.map_or(0, |other| other.refusals), ..self }
+    }
+}
