@@ -1,13 +1,22 @@
-//! The engine of holdoff.
+//! The engine of holdoff: it reads what an API answers, and decides when each call goes and whether it goes again.
+//!
+//! It has no clock and does no I/O. Start at [`engine::Engine`], and see `docs/architecture.md`.
 
 pub mod classify;
 pub mod decide;
+pub mod engine;
 pub mod explain;
 pub mod headers;
 mod node;
+mod options;
+pub mod pace;
+#[cfg(feature = "plugin")]
+mod plugin;
 pub mod profile;
 mod read;
 pub mod reading;
 pub mod reason;
+pub mod share;
 pub mod suggest;
 pub mod target;
+pub mod wire;

@@ -16,11 +16,7 @@ pub struct Moment {
 impl Moment {
     /// How long from `server_now`, in epoch milliseconds on the server's clock. Never negative.
     pub fn delay_ms(self, server_now: f64) -> f64 {
-        if self.absolute {
-            (self.ms - server_now).max(0.0)
-        } else {
-            self.ms
-        }
+        if self.absolute { (self.ms - server_now).max(0.0) } else { self.ms }
     }
 }
 

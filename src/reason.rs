@@ -51,3 +51,33 @@ pub enum Reason {
     /// The store is in use again.
     StoreRestored,
 }
+
+impl Reason {
+    /// The reason in words, for messages.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Ok => "it was served",
+            Self::RateLimited => "a rate limit was reached",
+            Self::QuotaSpent => "the quota is spent",
+            Self::ServerError => "the server failed",
+            Self::NetworkError => "the connection failed",
+            Self::Timeout => "no answer came in time",
+            Self::Rejected => "the server rejected it",
+            Self::UnsafeToRepeat => "it may have been processed, and is not known to be safe to repeat",
+            Self::NotReplayable => "its body can be read only once",
+            Self::UnknownError => "the transport threw an unknown error",
+            Self::RetriesExhausted => "every retry was used",
+            Self::RetryBudget => "too much of the traffic is retries",
+            Self::WaitTooLong => "the wait is longer than maxWaitMs allows",
+            Self::Deadline => "its deadlineMs leaves no time",
+            Self::Outage => "the API is down",
+            Self::Paced => "its turn under the limit has not come",
+            Self::WarmingUp => "the API's limits are not known yet",
+            Self::QueueFull => "the queue is full",
+            Self::Cancelled => "the caller gave up",
+            Self::EngineFault => "holdoff's engine failed",
+            Self::StoreUnavailable => "the store cannot be used, so this process goes by what it knows itself",
+            Self::StoreRestored => "the store is in use again",
+        }
+    }
+}

@@ -23,6 +23,8 @@ enum Cause {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub until: f64,
+    /// Waited on top, by calls that have the time.
+    jitter_ms: f64,
     cause: Cause,
     check_every_ms: f64,
     /// When one call may find out whether a block too long to sit out still stands.
@@ -43,7 +45,8 @@ impl Block {
         let told_to_wait = reading.wait.is_some_and(|wait| cause != Cause::Spent || !wait.absolute);
         let interval = if told_to_wait { CHECK_STATED_EVERY_MS } else { CHECK_EVERY_MS };
         (wait_ms > 0.0).then_some(Self {
-            until: report.now + wait_ms + report.jitter_ms,
+            until: report.now + wait_ms,
+            jitter_ms: report.jitter_ms,
             cause,
             check_every_ms: interval,
             check_at: report.now + interval,
@@ -58,8 +61,11 @@ impl Block {
     }
 
     pub fn hold(&self, turn: &Turn) -> Option<Hold> {
-        if turn.now >= self.until || self.lets_check(turn) {
+        if turn.now >= self.until + self.jitter_ms || self.lets_check(turn) {
             return None;
+        }
+        if turn.now >= self.until {
+            return Some(Hold::guess(self.until + self.jitter_ms, Reason::RateLimited));
         }
         Some(match self.cause {
             Cause::Throttled => Hold::firm(self.until, Reason::RateLimited),

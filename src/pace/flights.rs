@@ -65,6 +65,16 @@ impl Flights {
         }
     }
 
+    pub fn limit(&mut self, owner: u32, mut most: u32) {
+        self.flights.retain_mut(|flight| {
+            if flight.owner == owner {
+                flight.count = flight.count.min(most);
+                most -= flight.count;
+            }
+            flight.count > 0
+        });
+    }
+
     pub fn rename(&mut self, from: Berth, to: Berth) {
         for flight in self.flights.iter_mut().filter(|flight| flight.berth == from) {
             flight.berth = to;

@@ -25,7 +25,8 @@ use crate::profile::Limit;
 use crate::reading::Reading;
 use crate::reason::Reason;
 
-const NEVER: f64 = f64::INFINITY;
+/// A time that does not come.
+pub const NEVER: f64 = f64::INFINITY;
 const LONG_AGO: f64 = f64::NEG_INFINITY;
 
 /// What pacing needs to know of a call.
@@ -67,6 +68,8 @@ pub struct Turn {
     pub owner: u32,
     /// The longest that the call can still wait for this turn.
     pub patience_ms: f64,
+    /// The longest that it waits for a turn that is only an estimate.
+    pub guessing_ms: f64,
     /// Other calls wait behind it.
     pub backlog: bool,
     /// It has not been sent before.
@@ -107,12 +110,13 @@ impl Hold {
     }
 
     /// A guess that lasts until the next answer, or until `until` if none comes.
-    fn for_answer(until: f64, reason: Reason) -> Self {
+    pub(crate) fn for_answer(until: f64, reason: Reason) -> Self {
         Self { awaits_answer: true, ..Self::guess(until, reason) }
     }
 
     fn outlasts(&self, turn: &Turn) -> bool {
-        turn.patience_ms <= 0.0 || (!self.awaits_answer && self.until - turn.now > turn.patience_ms)
+        let patience_ms = if self.firm { turn.patience_ms } else { turn.guessing_ms };
+        patience_ms <= 0.0 || (!self.awaits_answer && self.until - turn.now > patience_ms)
     }
 }
 

@@ -35,7 +35,8 @@ impl Ration {
         let rounds = (ahead / self.requests).floor();
         let from = now - self.per_ms;
         let short = self.ledger.since(from) + ahead - rounds * self.requests + 1.0 - self.requests;
-        let first = if short > 0.0 { self.ledger.reaches(from, short).min(now + self.per_ms) + self.per_ms } else { now };
+        let first =
+            if short > 0.0 { self.ledger.reaches(from, short).min(now + self.per_ms) + self.per_ms } else { now };
         first + rounds * self.per_ms
     }
 

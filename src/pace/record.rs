@@ -65,6 +65,16 @@ impl Record {
         self.flights.renew(owner, now);
     }
 
+    /// This record, with the name of `other`. One that `reset()` left has none.
+    pub fn named_as(self, other: &Record) -> Self {
+        Self { origin: other.origin.clone(), account: other.account, ..self }
+    }
+
+    /// Forgets the flights of a process beyond the number that it really has.
+    pub fn limit_flights(&mut self, owner: u32, most: usize) {
+        self.flights.limit(owner, most as u32);
+    }
+
     /// Reserves all of a call's limits at once, or says why it must wait.
     pub fn admit(&mut self, ask: &Ask, turn: &Turn) -> Admission {
         let berth = self.routes.berth_of(ask);
@@ -81,7 +91,7 @@ impl Record {
             }
         }
         // A caller who gave the limit needs no careful start.
-        if longest.is_none() && ask.limit.is_none() && turn.patience_ms > 0.0 {
+        if longest.is_none() && ask.limit.is_none() && turn.guessing_ms > 0.0 {
             longest = self.ramp.hold(self.flights.total(), turn.now);
         }
         match longest {
@@ -131,7 +141,8 @@ impl Record {
     }
 
     /// How long the record is worth keeping.
-    pub fn worth_keeping_ms(&self, now: f64) -> f64 {
+    pub fn worth_keeping_ms(&self) -> f64 {
+        let now = self.time;
         let blocked = self.blocks().map(|block| block.until - now);
         let rationed = self.rations.iter().map(|ration| ration.per_ms);
         blocked.chain(rationed).fold(MEMORY_MS, f64::max).min(LONGEST_MEMORY_MS)
@@ -171,7 +182,8 @@ impl Record {
     }
 
     pub(super) fn traffic(&self, lane: &Lane, now: f64) -> Traffic {
-        let strangers = if lane.closed { 0 } else { self.flights.count(Berth::Unknown, now - lane.window_ms().max(1_000.0)) };
+        let strangers =
+            if lane.closed { 0 } else { self.flights.count(Berth::Unknown, now - lane.window_ms().max(1_000.0)) };
         lane.traffic(self.flights.count(lane.berth(), LONG_AGO), strangers)
     }
 
@@ -195,7 +207,14 @@ impl Record {
         })
     }
 
-    fn holds(&self, ask: &Ask, berth: Berth, limit: Option<Limit>, ration: Option<usize>, turn: &Turn) -> impl Iterator<Item = Hold> {
+    fn holds(
+        &self,
+        ask: &Ask,
+        berth: Berth,
+        limit: Option<Limit>,
+        ration: Option<usize>,
+        turn: &Turn,
+    ) -> impl Iterator<Item = Hold> {
         let paused = self.pauses.iter().filter(|pause| pause.0 == ask.route).map(|pause| &pause.1);
         let blocks = self.block.iter().chain(paused).filter_map(|block| block.hold(turn));
         let lane = self.lane(berth);

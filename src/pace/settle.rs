@@ -66,7 +66,8 @@ impl Record {
             self.ramp.refused();
         } else {
             let in_flight = self.flights.total();
-            let roomy = |lane: &Lane| !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| gauge.has_plenty(in_flight));
+            let roomy =
+                |lane: &Lane| !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| gauge.has_plenty(in_flight));
             self.ramp.answered(place.is_some_and(|place| roomy(&self.lanes[place])));
         }
     }
@@ -139,7 +140,9 @@ impl Record {
             lane.time_answer(report);
         }
         match reading.verdict {
-            Verdict::Throttled(reach) if refused && !explained => lane.blind.refused(ticket, report, reach, wait_stated),
+            Verdict::Throttled(reach) if refused && !explained => {
+                lane.blind.refused(ticket, report, reach, wait_stated)
+            }
             Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(ticket, report),
             _ => {}
         }
@@ -150,7 +153,9 @@ impl Record {
         let suspect = |lane: &Lane| lane.gauges.iter().any(|gauge| gauge.shows_others(now));
         while let Some(other) = (0..self.lanes.len()).find(|&other| {
             let (ours, theirs) = (&self.lanes[place], &self.lanes[other]);
-            other != place && (suspect(ours) || suspect(theirs) || self.is_shared(theirs)) && ours.resembles(theirs, now)
+            other != place
+                && (suspect(ours) || suspect(theirs) || self.is_shared(theirs))
+                && ours.resembles(theirs, now)
         }) {
             // The older lane knows more.
             let gone = self.lanes.remove(place.max(other));
@@ -205,7 +210,9 @@ impl Record {
     }
 
     fn current(&self, berth: Berth) -> Berth {
-        self.joined.iter().fold(berth, |berth, &(old, new)| if berth == Berth::Lane(old) { Berth::Lane(new) } else { berth })
+        self.joined
+            .iter()
+            .fold(berth, |berth, &(old, new)| if berth == Berth::Lane(old) { Berth::Lane(new) } else { berth })
     }
 }
 
@@ -216,5 +223,9 @@ fn contradicts(lane: &Lane, answer: &Answer) -> bool {
         return false;
     }
     let renamed = lane.counter.zip(reading.counter).is_some_and(|(ours, theirs)| ours != theirs);
-    renamed || reading.limits.iter().any(|stated| lane.gauge_for(stated).is_some_and(|gauge| gauge.rules_out(stated, answer)))
+    renamed
+        || reading
+            .limits
+            .iter()
+            .any(|stated| lane.gauge_for(stated).is_some_and(|gauge| gauge.rules_out(stated, answer)))
 }

@@ -1,6 +1,6 @@
 //! What `limits()` shows of a record.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::flights::Berth;
 use super::record::Record;
@@ -21,12 +21,16 @@ pub struct LimitView {
     /// What it counts.
     pub unit: String,
     /// The size of the allowance.
+    #[serde(serialize_with = "figure")]
     pub limit: Option<f64>,
     /// What is thought to be left.
+    #[serde(serialize_with = "figure")]
     pub remaining: Option<f64>,
     /// When more comes back.
+    #[serde(serialize_with = "figure")]
     pub reset_in_ms: Option<f64>,
     /// What is left of a wait that the server stated.
+    #[serde(serialize_with = "figure")]
     pub blocked_for_ms: Option<f64>,
     /// `stated`, `learnt`, `configured`, or `none` where no limit is known.
     pub source: &'static str,
@@ -34,6 +38,14 @@ pub struct LimitView {
     pub in_flight: u32,
     /// Calls that wait for it, in this process.
     pub waiting: usize,
+}
+
+/// A whole number is written as one, so that PHP reads an integer.
+fn figure<S: Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    match *number {
+        Some(whole) if whole.fract() == 0.0 && whole < 9e15 => serializer.serialize_u64(whole as u64),
+        other => other.serialize(serializer),
+    }
 }
 
 impl Record {

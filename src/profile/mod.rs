@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+pub(crate) use self::parse::limit;
 use self::pattern::{Calls, Pattern};
 use self::source::Source;
 use crate::node::Node;

@@ -122,7 +122,7 @@ fn backoff(node: &Node) -> Result<Backoff, String> {
     })
 }
 
-fn limit(node: &Node) -> Result<Limit, String> {
+pub(crate) fn limit(node: &Node) -> Result<Limit, String> {
     node.expect_keys(&["requests", "perMs", "concurrency"])?;
     let limit = Limit {
         requests: node.read("requests", |node| node.number(1, MOST_CALLS.into()))?,

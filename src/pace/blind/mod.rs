@@ -54,7 +54,10 @@ enum Kind {
     Window(Window),
     Steady(Steady),
     /// So many in flight, and one more is tried after a number of calls.
-    Crowd { most: u32, try_after: f64 },
+    Crowd {
+        most: u32,
+        try_after: f64,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,9 +125,13 @@ impl Blind {
             Kind::Window(window) => {
                 let from = now - window.period_ms;
                 let beyond = window.ledger.since(from) + 1.0 - window.quota;
-                let rest = if window.agreed == 0 { 0.0 } else { f64::from(1u32 << window.agreed.min(3)).min(LONGEST_REST) };
+                let rest =
+                    if window.agreed == 0 { 0.0 } else { f64::from(1u32 << window.agreed.min(3)).min(LONGEST_REST) };
                 if beyond > 0.0 && !model.closed && sent < (rest + 1.0) * window.quota && rest > 0.0 {
-                    return Some(Hold::guess(window.ledger.reaches(from, beyond) + window.period_ms + 0.5, Reason::Paced));
+                    return Some(Hold::guess(
+                        window.ledger.reaches(from, beyond) + window.period_ms + 0.5,
+                        Reason::Paced,
+                    ));
                 }
                 // Up to the quota calls go in growing bursts, and beyond it one at a time, at first.
                 let most = match (model.closed, beyond > 0.0) {
@@ -147,7 +154,9 @@ impl Blind {
 
     pub fn charge(&mut self, now: f64) {
         let memory = MEMORY_MS.max(10.0 * self.period_ms());
-        self.model.take_if(|model| now - model.closure.reopens > memory && model.run.served < 1.0 + (now - model.closure.reopens) / memory);
+        self.model.take_if(|model| {
+            now - model.closure.reopens > memory && model.run.served < 1.0 + (now - model.closure.reopens) / memory
+        });
         let Some(model) = &mut self.model else { return };
         model.run.sent += 1.0;
         match &mut model.kind {
@@ -189,7 +198,8 @@ impl Blind {
             self.streak.note(true, report);
         }
         let now = report.now;
-        let closure = Closure { since: now, refused_at: now, reopens: now + report.wait_ms.unwrap_or(0.0), stated: wait_stated };
+        let closure =
+            Closure { since: now, refused_at: now, reopens: now + report.wait_ms.unwrap_or(0.0), stated: wait_stated };
         let Some(model) = &mut self.model else {
             if wait_stated || reach == Reach::Concurrency || self.streak.shows_a_limit() {
                 self.model = Some(Model::new(&self.streak, closure, ticket, report, reach));
@@ -226,7 +236,12 @@ impl Model {
             if !closure.stated {
                 closure.reopens += FIRST_PAUSE_MS;
             }
-            let window = Window { quota: streak.served.max(1.0), period_ms: closure.reopens - start, agreed: 0, ledger: Ledger::default() };
+            let window = Window {
+                quota: streak.served.max(1.0),
+                period_ms: closure.reopens - start,
+                agreed: 0,
+                ledger: Ledger::default(),
+            };
             Kind::Window(window)
         };
         let run = Run { start, sent: 0.0, served: streak.served };
@@ -256,14 +271,16 @@ impl Model {
             let rounds = if window.agreed == 0 { 1.0 } else { (ended.served / window.quota).round().max(1.0) };
             let quota = (ended.served / rounds).round().max(1.0);
             let again = self.first.0 != self.closure.since;
-            window.agreed = if again && (quota - window.quota).abs() <= window.quota / 10.0 { window.agreed + 1 } else { 0 };
+            window.agreed =
+                if again && (quota - window.quota).abs() <= window.quota / 10.0 { window.agreed + 1 } else { 0 };
             window.quota = if window.agreed > 0 { quota.min(window.quota.max(quota - 1.0)) } else { quota };
             // Windows are whole seconds long, and a wait is rounded up.
             let measured = length / rounds;
             let snapped = if measured >= 1_000.0 { (measured / 1_000.0).floor() * 1_000.0 } else { measured };
             let trusted = window.agreed > 0 && rounds <= 1.0 && ended.sent > window.quota;
             if window.agreed <= 1 {
-                window.period_ms = if trusted { snapped.max((window.period_ms / 1_000.0).floor() * 1_000.0) } else { measured };
+                window.period_ms =
+                    if trusted { snapped.max((window.period_ms / 1_000.0).floor() * 1_000.0) } else { measured };
             }
             window.ledger = Ledger::default();
             window.ledger.add(at, 1.0, window.period_ms);
@@ -287,9 +304,13 @@ impl Model {
             Kind::Window(window) if window.agreed == 0 && same_depth && run_total > window.quota => {
                 self.kind = Kind::Crowd { most: ticket.depth.min(self.depth) - 1, try_after: 100.0 };
             }
-            Kind::Window(window) if run_total < 0.75 * window.quota && window.agreed == 0 => self.kind = steady(window.quota),
+            Kind::Window(window) if run_total < 0.75 * window.quota && window.agreed == 0 => {
+                self.kind = steady(window.quota)
+            }
             Kind::Window(window) if window.quota < 3.0 && !closure.stated => self.kind = steady(window.quota),
-            Kind::Window(window) if window.agreed > 0 && window.ledger.since(report.now - window.period_ms) < window.quota => {
+            Kind::Window(window)
+                if window.agreed > 0 && window.ledger.since(report.now - window.period_ms) < window.quota =>
+            {
                 window.period_ms *= 1.03;
             }
             Kind::Window(_) => {}

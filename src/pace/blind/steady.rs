@@ -26,7 +26,15 @@ pub struct Steady {
 
 impl Steady {
     pub fn new(first: Mark, mark: Mark, burst: f64) -> Self {
-        let mut steady = Self { origin: first, last: first, measured_per_ms: 0.0, horizon: 0.0, served: 0.0, burst, next_turn: mark.0 };
+        let mut steady = Self {
+            origin: first,
+            last: first,
+            measured_per_ms: 0.0,
+            horizon: 0.0,
+            served: 0.0,
+            burst,
+            next_turn: mark.0,
+        };
         steady.refused(mark);
         steady
     }

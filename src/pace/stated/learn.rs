@@ -62,7 +62,8 @@ impl Gauge {
         let in_order = answer.report.sent >= last.answered && !answer.refused;
         let same_window = last.pending_at(answer.report.now) && self.refill.is_none();
         let none_back = self.came_back(last.counted, answer.report.now + 1_000.0) < 1.0 || !sight.resets_after(&last);
-        stated.limit.is_some_and(|size| size != self.size) || (in_order && same_window && none_back && sight.remaining >= last.remaining)
+        stated.limit.is_some_and(|size| size != self.size)
+            || (in_order && same_window && none_back && sight.remaining >= last.remaining)
     }
 
     fn read_terms(&mut self, stated: &StatedLimit, answer: &Answer) {
@@ -111,7 +112,9 @@ impl Gauge {
     fn learn_refill(&mut self, sight: &Sight, stated: &StatedLimit, answer: &Answer, charge: &Charge, alone: bool) {
         let now = sight.answered;
         let used = self.size - sight.remaining;
-        let when_full = sight.reset.map(|reset| (used - 1.0).max(0.5) / (reset.latest - answer.report.sent).min(sight.span_ms).max(1.0));
+        let when_full = sight
+            .reset
+            .map(|reset| (used - 1.0).max(0.5) / (reset.latest - answer.report.sent).min(sight.span_ms).max(1.0));
         let base = *self.base.get_or_insert(*sight);
         if let Some(per_second) = stated.refill_per_second.filter(|&rate| rate > 0.0) {
             return self.become_bucket(per_second / 1_000.0, false, used, now);
@@ -121,7 +124,8 @@ impl Gauge {
             let measured = (sight.remaining - base.remaining + surely_between - 1.0) / (now - base.counted + 50.0);
             let stated_rate = when_full.filter(|_| refill.resets_when_full).unwrap_or(0.0);
             refill.set_debt(refill.debt(now), now);
-            refill.per_ms = refill.per_ms.max(stated_rate).max(if self.unit == Unit::Requests { measured } else { 0.0 });
+            refill.per_ms =
+                refill.per_ms.max(stated_rate).max(if self.unit == Unit::Requests { measured } else { 0.0 });
             if used <= 2.0 * charge.amount {
                 self.base = Some(*sight);
             }
@@ -129,7 +133,8 @@ impl Gauge {
         }
         let base_used = self.size - base.remaining;
         let precise = !sight.rounded && sight.span_ms % 1_000.0 != 0.0 || base.span_ms >= 10_000.0;
-        let proportional = used >= 1.5 * base_used && (sight.span_ms * base_used / (base.span_ms * used) - 1.0).abs() < 0.1;
+        let proportional =
+            used >= 1.5 * base_used && (sight.span_ms * base_used / (base.span_ms * used) - 1.0).abs() < 0.1;
         if answer.ask.refills_evenly || (precise && proportional) {
             let by_window = self.stated_window_ms.map(|window| self.size / window);
             if let Some(rate) = when_full.or(by_window) {
@@ -160,7 +165,8 @@ impl Gauge {
         }
         let shorter = self.span_ms - 1_000.0;
         let aged_out = self.ledger.between(last.counted - window, now - shorter);
-        let as_shorter_window = used <= 1.0 || (self.ledger.since(sight.counted - shorter) - used).abs() <= 1.0 + aged_out / 2.0;
+        let as_shorter_window =
+            used <= 1.0 || (self.ledger.since(sight.counted - shorter) - used).abs() <= 1.0 + aged_out / 2.0;
         let measured = (regained - 1.0).max(0.5) / (now - last.counted).max(1.0);
         if shorter > 0.0 && aged_out >= 1.0 && as_shorter_window {
             self.rounds_up |= before_reset && sight.rounded;
@@ -224,13 +230,17 @@ impl Gauge {
             let latest = sight.reset.map_or(NEVER, |reset| reset.latest);
             let fell = last.is_some_and(|last| sight.remaining < last.remaining) && !charge.borrowed;
             let stands = self.promise > sent && (fell || !newer) && !self.shows_others(now) || !newer && latest <= now;
-            let same_reset = last.is_some_and(|last| !sight.resets_after(&last)) && self.promise > now && !charge.borrowed;
+            let same_reset =
+                last.is_some_and(|last| !sight.resets_after(&last)) && self.promise > now && !charge.borrowed;
             self.promise = if stands || same_reset { self.promise.min(latest) } else { latest };
         }
         if newer {
             self.sight = Some(sight);
         }
-        let unenforced = !answer.refused && charge.borrowed && sight.remaining < charge.amount && last.is_some_and(|last| !sight.resets_after(&last));
+        let unenforced = !answer.refused
+            && charge.borrowed
+            && sight.remaining < charge.amount
+            && last.is_some_and(|last| !sight.resets_after(&last));
         self.overdrawn = if unenforced && self.refill.is_none() { self.overdrawn.saturating_add(1) } else { 0 };
         if let (0, Some(sight), None) = (self.flying as u64, self.sight, self.refill) {
             self.ledger.trim(now - self.window_ms().unwrap_or(NEVER), self.size - sight.remaining);
@@ -263,7 +273,6 @@ impl Gauge {
                 refill.per_ms *= 0.95;
                 self.base = None;
             }
-            None if self.shows_others(report.now) && self.promise - report.now > 0.0 && !first_of_burst => {}
             None if first_of_burst => {
                 self.stretch = (self.stretch * 2.0 + 0.01).min(MOST_STRETCH);
                 if self.rounds_up && self.stretch > 0.05 {

@@ -14,6 +14,7 @@ use self::sight::Sight;
 use super::ledger::Ledger;
 use super::{Ask, Hold, LONG_AGO, LimitView, NEVER, Report, Turn};
 use crate::decide::LONGEST_WAIT_MS;
+use crate::options::unit_name;
 use crate::reading::{Reading, StatedLimit, Unit};
 use crate::reason::Reason;
 
@@ -213,8 +214,11 @@ impl Gauge {
         if traffic.expects_answer(now) && traffic.in_flight + traffic.strangers > self.overdrawn {
             return Some(traffic.await_answer(now));
         }
-        let undated = self.sight.filter(|sight| sight.reset.is_none() && self.window_ms().is_none() && self.overdrawn == 0);
-        undated.map(|sight| Hold::guess(sight.answered + UNDATED_PAUSE_MS, Reason::Paced)).filter(|hold| hold.until > now)
+        let undated =
+            self.sight.filter(|sight| sight.reset.is_none() && self.window_ms().is_none() && self.overdrawn == 0);
+        undated
+            .map(|sight| Hold::guess(sight.answered + UNDATED_PAUSE_MS, Reason::Paced))
+            .filter(|hold| hold.until > now)
     }
 
     /// Reasons to hold a call although there seems to be room for it.
@@ -225,7 +229,13 @@ impl Gauge {
         let rivals = self.rivals.filter(|rivals| now < rivals.until);
         if traffic.expects_answer(now) && quick {
             // Slots that no answer has shown are spent a few at a time, in case somebody else took them first.
-            let trusted = if rivals.is_some() { 0.0 } else if self.confirmed { self.size / 3.0 } else { 0.0 };
+            let trusted = if rivals.is_some() {
+                0.0
+            } else if self.confirmed {
+                self.size / 3.0
+            } else {
+                0.0
+            };
             let unseen = room.seen + trusted < amount && self.refill.is_none();
             let greedy = rivals.is_some_and(|rivals| flying + amount > room.left() * rivals.share * rivals.share);
             if unseen || greedy {
@@ -329,7 +339,9 @@ impl Gauge {
         self.span_ms = self.span_ms.max(other.span_ms);
         // What looked like others' spending was each other's.
         self.rivals = None;
-        if let Some(theirs) = other.sight.filter(|theirs| self.sight.is_none_or(|ours| theirs.remaining < ours.remaining)) {
+        if let Some(theirs) =
+            other.sight.filter(|theirs| self.sight.is_none_or(|ours| theirs.remaining < ours.remaining))
+        {
             self.sight = Some(Sight { mark: self.spent - other.flying, ..theirs });
         }
     }
@@ -354,11 +366,11 @@ impl Gauge {
     }
 
     fn given_cost(&self, ask: &Ask) -> Option<f64> {
-        let unit = match &self.unit {
-            Unit::Other(unit) => unit,
-            _ => "requests",
+        let is_ours = |given: &str| match &self.unit {
+            Unit::Other(unit) => unit_name(unit) == given,
+            _ => given == "requests",
         };
-        ask.cost.iter().find(|cost| cost.0 == unit).map(|cost| cost.1)
+        ask.cost.iter().find(|cost| is_ours(&cost.0)).map(|cost| cost.1)
     }
 
     /// What a call takes. One that could never fit waits for the whole allowance, and lets the server judge.

@@ -55,7 +55,8 @@ impl Sight {
             sight.span_ms = (span.max(0.0) / grain).ceil() * grain;
             sight.rounded = grain > 1.0;
         } else {
-            sight.reset = Some(Reset { earliest: report.sent + moment.ms - grain, latest: report.now + moment.ms + 1.0 });
+            sight.reset =
+                Some(Reset { earliest: report.sent + moment.ms - grain, latest: report.now + moment.ms + 1.0 });
             sight.span_ms = moment.ms;
         }
         sight
@@ -63,7 +64,9 @@ impl Sight {
 
     /// Whether this sight's reset is surely later than the other's.
     pub fn resets_after(&self, other: &Sight) -> bool {
-        self.reset.zip(other.reset).is_some_and(|(ours, theirs)| ours.earliest + 10.0 >= theirs.latest && ours.latest > theirs.latest + 10.0)
+        self.reset
+            .zip(other.reset)
+            .is_some_and(|(ours, theirs)| ours.earliest + 10.0 >= theirs.latest && ours.latest > theirs.latest + 10.0)
     }
 
     /// Whether this sight's reset was surely still to come at `time`.

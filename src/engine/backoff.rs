@@ -1,0 +1,49 @@
+//! How long a call waits when the server did not say.
+
+use fastrand::Rng;
+
+use crate::profile::Backoff;
+
+/// The bounds on the generic waits after faults. The first mends a blip at once, and all four outlast a restart.
+const AFTER_FAULT_MS: [f64; 4] = [90.0, 360.0, 1_500.0, 8_500.0];
+/// The part of a generic wait that is random.
+const SPREAD: f64 = 0.25;
+/// Pacing does most of the waiting after a refusal, so the call's own wait starts short.
+const AFTER_REFUSAL: Backoff = Backoff { base_ms: 40.0, cap_ms: 30_000.0, full_jitter: false, added_jitter_ms: 20.0 };
+
+/// The wait after a call's `faults`th fault.
+pub fn after_fault(declared: Option<Backoff>, faults: u32, rng: &mut Rng) -> f64 {
+    match declared {
+        Some(backoff) => draw(backoff, faults, rng),
+        None => generic_bound(faults) * (1.0 - SPREAD * rng.f64()),
+    }
+}
+
+/// The wait after a call's `refusals`th refusal, if that stated none.
+pub fn after_refusal(declared: Option<Backoff>, refusals: u32, rng: &mut Rng) -> f64 {
+    draw(declared.unwrap_or(AFTER_REFUSAL), refusals, rng)
+}
+
+/// The longest that the waits of so many retries can last.
+pub fn span_ms(declared: Option<Backoff>, retries: u32) -> f64 {
+    let longest = |nth| declared.map_or(generic_bound(nth), |backoff| bound(backoff, nth) + backoff.added_jitter_ms);
+    (1..=retries).map(longest).sum()
+}
+
+/// What is added to a stated wait, so that those who were refused together do not come back together.
+pub fn jitter(wait_ms: f64, rng: &mut Rng) -> f64 {
+    3.0 + rng.f64() * (wait_ms / 100.0).clamp(5.0, 250.0)
+}
+
+fn generic_bound(nth: u32) -> f64 {
+    AFTER_FAULT_MS[(nth as usize).min(AFTER_FAULT_MS.len()) - 1]
+}
+
+fn bound(backoff: Backoff, nth: u32) -> f64 {
+    (backoff.base_ms * f64::from(1u32 << (nth - 1).min(31))).min(backoff.cap_ms)
+}
+
+fn draw(backoff: Backoff, nth: u32, rng: &mut Rng) -> f64 {
+    let part = if backoff.full_jitter { rng.f64() } else { 1.0 };
+    bound(backoff, nth) * part + backoff.added_jitter_ms * rng.f64()
+}

@@ -1,0 +1,88 @@
+//! Moving an account's queue: at once on this process's own record, or in agreement with a shared store.
+
+use super::Engine;
+use super::plan::plan;
+use super::protocol::Output;
+use super::timers::Owner;
+use crate::pace::NEVER;
+use crate::reason::Reason;
+use crate::share::{Demand, Reply, Swap, store_key};
+
+impl Engine {
+    /// Lets go the calls of an account that can, and sets the time to look again.
+    pub(super) fn tend(&mut self, key: u64) {
+        let now = self.time.now;
+        if let Some(exchange) = self.accounts.get(key).replica.overdue(now) {
+            self.store_failed(exchange);
+        }
+        let number = self.next_number();
+        let account = self.accounts.get(key);
+        account.stirred = false;
+        let local = &mut account.local;
+        let demand = Demand { calls: account.calls, urgent: local.queue.is_urgent(), waiting: local.queue.len() };
+        let mut offer = None;
+        let swap = account.replica.update(number, now, demand, |record, at| {
+            let plan = plan(local, &mut self.calls, record, at);
+            let decided = !plan.is_empty();
+            offer = Some(plan);
+            (decided, local.queue.classes.iter().filter_map(|class| class.hold).map(|hold| hold.awaits_answer).max())
+        });
+        if let Some(Swap { expected, next, ttl_ms, binding }) = swap {
+            if let Some(plan) = offer.take_if(|_| binding) {
+                account.offer = plan;
+            }
+            self.exchanges.insert(number, key);
+            let urgent = next.is_none() || account.calls > 0;
+            self.outbox.push(Output::Swap { exchange: number, key: store_key(key), expected, next, ttl_ms, urgent });
+        }
+        if let Some(plan) = offer {
+            self.commit(key, plan);
+        }
+        self.set_account_timer(key);
+    }
+
+    fn set_account_timer(&mut self, key: u64) {
+        let account = self.accounts.get(key);
+        let holds = account.local.queue.classes.iter().filter_map(|class| class.hold);
+        let wanted = holds.map(|hold| hold.until).fold(NEVER, f64::min);
+        // An idle engine must not keep its process alive.
+        let at = if account.calls == 0 { NEVER } else { account.replica.wake_at(wanted).max(self.time.now + 0.01) };
+        self.timers.set(Owner::Account, key, &mut account.timer, at);
+    }
+
+    pub(super) fn swapped(&mut self, exchange: u64, swapped: bool, value: Option<String>, store_now: Option<f64>) {
+        let Some(key) = self.exchanges.remove(&exchange) else { return };
+        let account = self.accounts.get(key);
+        let reply = account.replica.answered(swapped, value, store_now, self.time.now, &mut self.rng);
+        self.conclude(key, reply);
+    }
+
+    pub(super) fn store_failed(&mut self, exchange: u64) {
+        let Some(key) = self.exchanges.remove(&exchange) else { return };
+        let reply = self.accounts.get(key).replica.failed(self.time.now);
+        self.conclude(key, reply);
+    }
+
+    fn conclude(&mut self, key: u64, reply: Reply) {
+        let offer = std::mem::take(&mut self.accounts.get(key).offer);
+        match reply {
+            Reply::Written => self.note_store(false),
+            Reply::Failed => self.note_store(true),
+            Reply::Read => {}
+        }
+        if reply == Reply::Written {
+            self.commit(key, offer);
+        } else {
+            for (id, _) in offer {
+                self.with_call(id, Self::enqueue);
+            }
+        }
+        self.stir(key);
+    }
+
+    fn note_store(&mut self, down: bool) {
+        if std::mem::replace(&mut self.store_is_down, down) != down {
+            self.outbox.store_news = Some(if down { Reason::StoreUnavailable } else { Reason::StoreRestored });
+        }
+    }
+}
