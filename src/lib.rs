@@ -7,6 +7,8 @@ pub mod decide;
 pub mod engine;
 pub mod explain;
 pub mod headers;
+#[cfg(feature = "js")]
+mod js;
 mod node;
 mod options;
 pub mod pace;

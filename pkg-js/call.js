@@ -1,0 +1,174 @@
+/** @import { Client, Engine } from "./engine/engine.js" */
+/** @import { Order } from "./engine/protocol.js" */
+/** @import { Events } from "./events.js" */
+/** @import { SavedRequest } from "./http/request.js" */
+/** @import { Outcome, Reason } from "./index.js" */
+import { Attempt } from "./http/attempt.js";
+import { HoldoffError, recordError, recordResponse } from "./outcome.js";
+
+/**
+ * One call, from `fetch(...)` to its result.
+ *
+ * The engine only leaves orders here. `run` carries them out, so that attempts and listeners are in the caller's own
+ * `AsyncLocalStorage` context, whichever call or timer moved the engine.
+ */
+export class Call {
+  #engine;
+  #client;
+  #events;
+  #request;
+  /** @type {Order[]} */
+  #orders = [];
+  /** @type {((value?: unknown) => void) | undefined} */
+  #wake;
+  /** @type {Attempt | undefined} */
+  #attempt;
+  #attempts = 0;
+  /** Whether the engine was replaced, and has yet to hear of the last attempt. */
+  #unreported = false;
+
+  /**
+   * @param {Engine} engine
+   * @param {Client} client
+   * @param {Events} events
+   * @param {SavedRequest} request
+   */
+  constructor(engine, client, events, request) {
+    this.id = engine.nextId();
+    this.#engine = engine;
+    this.#client = client;
+    this.#events = events;
+    this.#request = request;
+  }
+
+  /** @param {Order} order */
+  deliver(order) {
+    this.#orders.push(order);
+    this.#wake?.();
+  }
+
+  /**
+   * Delivers `order` in place of all that a failed engine ordered.
+   *
+   * @param {Order} order
+   */
+  interrupt(order) {
+    this.#orders = [];
+    this.deliver(order);
+  }
+
+  /** @returns {Promise<Response>} */
+  async run() {
+    const unfollow = this.#request.abort?.follow(() => this.#engine.step({ cancel: { call: this.id } }, this));
+    try {
+      this.#begin();
+      for (;;) {
+        const order = this.#orders.shift();
+        if (!order) await new Promise((resolve) => (this.#wake = resolve));
+        else if (order.finish) {
+          if (this.#unreported) await this.#attempt?.report;
+          return this.#finish(order.finish.outcome, order.finish.message);
+        } else if (order.fault) {
+          await this.#attempt?.report;
+          return this.#finish(this.#ownOutcome("engine_fault"), "holdoff's engine failed", order.fault);
+        } else this.#obey(order);
+      }
+    } finally {
+      unfollow?.();
+    }
+  }
+
+  #begin() {
+    const { method, url, headerText, options, oneShot, abort } = this.#request;
+    if (abort?.signal.aborted) {
+      this.deliver({ finish: { call: this.id, outcome: this.#ownOutcome("cancelled"), message: "" } });
+      return;
+    }
+    const listen = this.#events.wanted;
+    const begin = {
+      call: this.id,
+      client: this.#client.id,
+      method,
+      url,
+      headers: headerText,
+      options,
+      oneShot,
+      listen,
+    };
+    this.#engine.begin(this, this.#client, begin);
+  }
+
+  /** @param {Order} order */
+  #obey({ send, event, showRequest, showResponse, hold, invalid }) {
+    const call = this.id;
+    if (send) this.#send(send);
+    else if (event) this.#events.emit(event.event);
+    else if (hold) this.#attempt?.hold(hold);
+    else if (showRequest) {
+      const text = this.#request.body.text(showRequest.maxBytes);
+      this.#engine.stepWhen(
+        text.then((body) => ({ requestBody: { call, body } })),
+        this,
+      );
+    } else if (showResponse) {
+      const text = /** @type {Attempt} */ (this.#attempt).text(showResponse);
+      this.#engine.stepWhen(
+        text.then((body) => ({ responseBody: { call, body } })),
+        this,
+      );
+    } else if (invalid) throw new TypeError(invalid.message);
+    else {
+      this.#unreported = this.#attempt !== undefined;
+      this.#begin();
+    }
+  }
+
+  /** @param {import("./engine/protocol.js").Send} send */
+  #send(send) {
+    if (this.#request.abort?.signal.aborted) return;
+    // A new engine takes the last attempt for the first, and judges it: so nothing goes twice, and no wait is cut short.
+    if (!this.#unreported || !this.#attempt) {
+      this.#attempt?.discard();
+      this.#attempt = new Attempt(this.#request, send);
+      this.#attempts++;
+    }
+    this.#unreported = false;
+    this.#engine.stepWhen(this.#attempt.report, this);
+  }
+
+  /**
+   * @param {Outcome} judged
+   * @param {string} message
+   * @param {ErrorOptions} [fault]
+   */
+  #finish(judged, message, fault) {
+    const ended = this.#unreported ? this.#ownOutcome(judged.reason) : judged;
+    ended.attempts = this.#attempts;
+    if (this.#attempts === 0) ended.processed = "no";
+
+    const attempt = this.#attempt;
+    const signal = this.#request.abort?.signal;
+    if (signal?.aborted) {
+      attempt?.discard();
+      throw recordError(signal.reason, ended);
+    }
+    if (!attempt) throw new HoldoffError(message, ended, fault);
+    try {
+      return recordResponse(attempt.handOver(), ended);
+    } catch (error) {
+      throw recordError(error, ended);
+    }
+  }
+
+  /**
+   * An outcome for when no engine can give one.
+   *
+   * @param {Reason} reason
+   * @returns {Outcome}
+   */
+  #ownOutcome(reason) {
+    const status = this.#attempt?.response?.status ?? null;
+    const unknown = { waitedMs: 0, retryAt: null, code: null, requestId: null };
+    return { ok: false, reason, processed: "maybe", attempts: this.#attempts, status, ...unknown };
+  }
+}

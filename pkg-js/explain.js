@@ -1,0 +1,23 @@
+/** @import { ExplainInput, Explanation } from "./index.js" */
+import { retireWasm, toJsonValue, wasm } from "./engine/wasm.js";
+
+/**
+ * @param {ExplainInput} input
+ * @returns {Explanation}
+ */
+export function explain(input) {
+  const { request, response, now = Date.now(), ...rest } = input;
+  const plain = toJsonValue({ ...rest, request: withPlainHeaders(request), response: withPlainHeaders(response), now });
+  try {
+    return wasm().explain(plain);
+  } catch (error) {
+    if (!(error instanceof TypeError)) retireWasm();
+    throw error;
+  }
+}
+
+/** @param {{ headers?: HeadersInit } | undefined} message */
+function withPlainHeaders(message) {
+  if (!(Symbol.iterator in Object(message?.headers))) return message;
+  return { ...message, headers: Object.fromEntries(new Headers(message?.headers)) };
+}

@@ -1,0 +1,50 @@
+/** @import { Store } from "../index.js" */
+import { Clock } from "../engine/clock.js";
+import { environmentVariable } from "../platform.js";
+
+/** Stands for an engine of its own, which holds all that it learns. */
+export class MemoryStore {
+  /** @readonly */
+  name = "memory";
+
+  /** @param {Clock} clock */
+  constructor(clock) {
+    this.clock = clock;
+  }
+}
+
+export function memoryStore() {
+  return new MemoryStore(new Clock());
+}
+
+const processStore = memoryStore();
+/** @type {Map<string, Store>} */
+const folderStores = new Map();
+
+/** The store that `HOLDOFF_STORE` names, else this process's memory. */
+export function defaultStore() {
+  const setting = environmentVariable("HOLDOFF_STORE")?.trim();
+  if (!setting || setting.toLowerCase() === "memory") return processStore;
+  const store = folderStores.get(setting) ?? lazyFileStore(setting);
+  folderStores.set(setting, store);
+  return store;
+}
+
+/**
+ * Loads the file store only for those who use it: it needs `node:fs`, which a browser lacks.
+ *
+ * @param {string} folder
+ * @returns {Store}
+ */
+function lazyFileStore(folder) {
+  /** @type {Store | undefined} */
+  let loaded;
+  const load = async () => (loaded ??= (await import("./file.js")).fileStore(folder));
+  return {
+    get name() {
+      return loaded?.name ?? `file:${folder}`;
+    },
+    swap: async (...request) => (await load()).swap(...request),
+    keys: async () => (await load()).keys(),
+  };
+}
