@@ -35,7 +35,7 @@ final class FastCgi
         return $this;
     }
 
-    /** The response's body as JSON. A warning or an error in the script is an exception here. */
+    /** The response's body as JSON. A warning in the script is an exception here. The worker is not free until then. */
     public function receive(): mixed
     {
         $streams = [self::STDOUT => '', self::STDERR => '', self::END_REQUEST => ''];
