@@ -7,7 +7,10 @@ const mock = key ? undefined : await startMock({ api: "danadresse" });
 mock?.failNext(["rate_limit_per_minute", "bad_gateway"]);
 
 // The real host selects this profile by itself. The mock's does not.
-const fetch = createFetch({ profile: "danadresse", onEvent: (event) => console.error(event.message) });
+const fetch = createFetch({
+  profile: "danadresse",
+  onEvent: ({ at, status, code, message }) => console.error(new Date(at), status, code, message),
+});
 
 const url = new URL("/autocomplete", mock?.url ?? "https://api.danadresse.dk");
 url.search = new URLSearchParams({ q: "Rådhuspladsen 1", per_side: "1" }).toString();

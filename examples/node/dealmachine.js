@@ -7,7 +7,10 @@ const mock = key ? undefined : await startMock({ api: "dealmachine" });
 mock?.failNext(["unavailable"]);
 
 // The real host selects this profile by itself. The mock's does not.
-const fetch = createFetch({ profile: "dealmachine", onEvent: (event) => console.error(event.message) });
+const fetch = createFetch({
+  profile: "dealmachine",
+  onEvent: ({ at, status, code, requestId, message }) => console.error(new Date(at), status, code, requestId, message),
+});
 
 const response = await fetch(`${mock?.url ?? "https://api.v2.dealmachine.com"}/v1/enrichment/address`, {
   method: "POST",

@@ -27,7 +27,7 @@ const visits = [];
 let mostWaiting = 0;
 for (let nth = 1; nth <= 400; nth++) {
   visits.push(fetch(`${server.url}/${nth}`).then((response) => response.text().then(() => response.status)));
-  mostWaiting = Math.max(mostWaiting, ...(await api.limits()).map((limit) => limit.waiting));
+  mostWaiting = Math.max(mostWaiting, ...(await api.limits()).limits.map((limit) => limit.waiting));
   await sleep(10);
 }
 const statuses = await Promise.all(visits);

@@ -23,7 +23,7 @@ async function run(cwd, program, ...args) {
 }
 
 // A repository of the working tree, so that changes are tested before they are committed.
-const paths = await run(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+const paths = await run(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-per-directory=.gitignore");
 for (const path of paths.split("\0").filter((each) => each && existsSync(join(ROOT, each)))) {
   await cp(join(ROOT, path), join(repository, path));
 }

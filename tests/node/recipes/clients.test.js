@@ -112,13 +112,13 @@ for (const [name, client] of Object.entries(clients)) {
       assert.equal(requests.length, 1);
     });
 
-    test("outcome finds when to return in the client's error for a call that was not sent", async (t) => {
+    test("outcome finds when to return in the client's errors, for a refusal and for a call not sent", async (t) => {
       await serveInTurn(t, refusal(3600));
-      await assert.rejects(client.get());
-
-      const { attempts, retryAt } = outcome(await client.get().catch((error) => error));
-      assert.equal(attempts, 0);
-      assert.ok(retryAt > Date.now() + 3_000_000);
+      for (const sent of [1, 0]) {
+        const { attempts, retryAt } = outcome(await client.get().catch((error) => error));
+        assert.equal(attempts, sent);
+        assert.ok(retryAt > Date.now() + 3_000_000);
+      }
     });
 
     test("a streamed answer arrives piece by piece after a refusal", { timeout: 20_000 }, async (t) => {

@@ -26,7 +26,9 @@ test("the manual's samples run", { concurrency: 2 }, async (t) => {
 
   const runs = samples.map((sample) =>
     t.test(`${sample.page}:${sample.line} ${sample.heading}`, async () => {
-      const { stderr } = await run(process.execPath, ["--import", REROUTE, save(sample)], { env, cwd: PROJECT });
+      // msw answers at the socket, and must see the host that the sample names.
+      const flags = sample.code.includes('"msw/node"') ? [] : ["--import", REROUTE];
+      const { stderr } = await run(process.execPath, [...flags, save(sample)], { env, cwd: PROJECT });
       assert.doesNotMatch(stderr, /Error/);
     }),
   );
