@@ -44,11 +44,13 @@ const clients = {
     get: () => stripe.customers.retrieve("cus_1"),
     stream: () => stripe.quotes.pdf("qt_1"),
     withTimer: () => stripe.customers.create({ name: "Hello" }, { timeout: 80_000 }),
+    dropsResponse: true,
   },
   Octokit: {
     post: () => octokit.rest.issues.create({ owner: "an", repo: "example", title: "Hello" }).then(data),
     get: () => octokit.rest.users.getAuthenticated().then(data),
     stream: () => octokit.request("GET /zen", { request: { parseSuccessResponseBody: false } }).then(data),
+    dropsResponse: true,
   },
   ky: {
     post: () => ky.post(ITEMS, { json: PROMPT }).json(),
@@ -112,11 +114,16 @@ for (const [name, client] of Object.entries(clients)) {
       assert.equal(requests.length, 1);
     });
 
-    test("outcome finds when to return in the client's errors, for a refusal and for a call not sent", async (t) => {
-      await serveInTurn(t, refusal(3600));
-      for (const sent of [1, 0]) {
-        const { attempts, retryAt } = outcome(await client.get().catch((error) => error));
-        assert.equal(attempts, sent);
+    test("the caller learns when to return, after a refusal and after a call that was not sent", async (t) => {
+      const { requests } = await serveInTurn(t, refusal(3600));
+      const stops = [];
+      onEvent(t, "stop", (event) => stops.push(event));
+
+      const refused = await client.get().catch((error) => error);
+      const notSent = await client.get().catch((error) => error);
+
+      assert.equal(requests.length, 1);
+      for (const { retryAt } of [client.dropsResponse ? stops[0] : outcome(refused), outcome(notSent)]) {
         assert.ok(retryAt > Date.now() + 3_000_000);
       }
     });
