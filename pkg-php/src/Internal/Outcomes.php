@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Holdoff\Internal;
 
 use Psr\Http\Message\ResponseInterface;
+use Symfony\Component\HttpClient\Response\StreamWrapper;
 
 /**
  * The outcome that goes with each response and exception, for as long as that lives.
@@ -50,6 +51,9 @@ final class Outcomes
     {
         if ($subject instanceof ResponseInterface) {
             yield $subject->getBody();
+            // Symfony's PSR-18 client makes a stream of its own response.
+            $wrapper = $subject->getBody()->getMetadata('wrapper_data');
+            yield $wrapper instanceof StreamWrapper ? $wrapper->getResponse() : null;
         } elseif ($subject instanceof \Throwable) {
             // Guzzle's and Symfony's exceptions have the method, and Laravel's the property.
             yield method_exists($subject, 'getResponse') ? $subject->getResponse() : $subject->response ?? null;

@@ -13,22 +13,27 @@ use Holdoff\Internal\Scheduling\Scheduler;
  */
 final class Session
 {
-    public readonly int $id;
-    private readonly mixed $profile;
+    private ?int $id;
 
     /** @param array<array-key, mixed> $options */
     public function __construct(
         public readonly Scheduler $scheduler,
-        #[\SensitiveParameter] array $options,
+        #[\SensitiveParameter] private readonly array $options,
         public readonly ?Listener $listener,
     ) {
-        $this->profile = $options['profile'] ?? null;
         $this->id = $scheduler->open($options);
     }
 
     public function __destruct()
     {
-        $this->scheduler->close($this->id);
+        $this->scheduler->close($this->id());
+        $this->id = null;
+    }
+
+    /** As a script ends, a destructor of the user's can make a call after this object's own has run. */
+    public function id(): int
+    {
+        return $this->id ??= $this->scheduler->open($this->options);
     }
 
     /**
@@ -38,7 +43,7 @@ final class Session
     public function explain(#[\SensitiveParameter] array $question): array
     {
         $question['now'] ??= $this->scheduler->clock->wall();
-        $question['profile'] ??= $this->profile;
+        $question['profile'] ??= $this->options['profile'] ?? null;
         foreach (['request', 'response'] as $message) {
             // PHP cannot tell an empty map from an empty list.
             if (($question[$message]['headers'] ?? null) === []) {

@@ -5,19 +5,23 @@ declare(strict_types=1);
 namespace Holdoff\Psr18;
 
 use GuzzleHttp\Client as GuzzleClient;
+use Holdoff\Exception\NotSent;
 use Holdoff\Guzzle\Middleware;
 use Holdoff\Holdoff;
 use Holdoff\Internal\Psr18\Psr18Call;
+use Holdoff\Symfony\Client as SymfonyClient;
 use Psr\Http\Client\ClientInterface;
+use Psr\Http\Client\NetworkExceptionInterface;
 use Psr\Http\Message\RequestInterface;
 use Psr\Http\Message\ResponseInterface;
+use Symfony\Component\HttpClient\Psr18Client as SymfonyPsr18Client;
 
 /** holdoff around any PSR-18 client. */
 final class Client implements ClientInterface
 {
     /** @var array<string, mixed> */
     private array $options = [];
-    private ?ClientInterface $guzzle = null;
+    private ?ClientInterface $withHoldoffInside = null;
 
     public function __construct(
         private readonly ClientInterface $inner,
@@ -39,18 +43,41 @@ final class Client implements ClientInterface
 
     public function sendRequest(#[\SensitiveParameter] RequestInterface $request): ResponseInterface
     {
-        if ($this->inner::class === GuzzleClient::class && method_exists($this->inner, 'getConfig')) {
-            return ($this->guzzle ??= $this->withMiddleware($this->inner))->sendRequest($request);
+        $this->withHoldoffInside ??= $this->putHoldoffInside();
+        if ($this->withHoldoffInside === null) {
+            return (new Psr18Call($this->holdoff->session, $this->inner, $request, $this->options))->response();
         }
-        return (new Psr18Call($this->holdoff->session, $this->inner, $request, $this->options))->response();
+        try {
+            return $this->withHoldoffInside->sendRequest($request);
+        } catch (NetworkExceptionInterface $error) {
+            $cause = $error->getPrevious();
+            if (!$cause instanceof NotSent) {
+                throw $error;
+            }
+            $notSent = new NotSentException($cause->getMessage(), $request, $cause);
+            throw $notSent->because(['reason' => $cause->reason, 'retryAt' => $cause->retryAt]);
+        }
     }
 
-    /** PSR-18 gives no hold on a transfer, nor sight of a client's default credentials. Middleware has both. */
-    private function withMiddleware(GuzzleClient $client): GuzzleClient
+    /**
+     * PSR-18 gives no hold on a transfer, nor sight of a client's default credentials. The adapters for Guzzle and
+     * Symfony have both, so a copy of such a client gets its adapter.
+     */
+    private function putHoldoffInside(): ?ClientInterface
     {
-        $config = $client->getConfig();
-        $config['handler'] = (new Middleware($this->holdoff))($config['handler']);
-        $config['holdoff'] = $this->options + ($config['holdoff'] ?? []);
-        return new GuzzleClient($config);
+        $client = $this->inner;
+        if ($client::class === GuzzleClient::class && method_exists($client, 'getConfig')) {
+            $config = $client->getConfig();
+            $config['handler'] = (new Middleware($this->holdoff))($config['handler']);
+            $config['holdoff'] = $this->options + ($config['holdoff'] ?? []);
+            return new GuzzleClient($config);
+        }
+        if ($client instanceof SymfonyPsr18Client && property_exists($client, 'client')) {
+            $transport = new \ReflectionProperty($client, 'client');
+            $adapter = new SymfonyClient($transport->getValue($client), $this->holdoff);
+            $transport->setValue($copy = clone $client, $adapter->withOptions(['holdoff' => $this->options]));
+            return $copy;
+        }
+        return null;
     }
 }

@@ -13,9 +13,12 @@ final class NotSentException extends \RuntimeException implements NetworkExcepti
 {
     use NotSentFields;
 
-    public function __construct(string $message, #[\SensitiveParameter] private readonly RequestInterface $request)
-    {
-        parent::__construct($message);
+    public function __construct(
+        string $message,
+        #[\SensitiveParameter] private readonly RequestInterface $request,
+        ?\Throwable $previous = null,
+    ) {
+        parent::__construct($message, 0, $previous);
     }
 
     public function getRequest(): RequestInterface

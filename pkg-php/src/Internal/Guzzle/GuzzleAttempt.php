@@ -8,6 +8,7 @@ use GuzzleHttp\Exception\BadResponseException;
 use GuzzleHttp\Exception\ConnectException;
 use GuzzleHttp\Promise\Create;
 use GuzzleHttp\Promise\PromiseInterface;
+use GuzzleHttp\Promise\Utils;
 use GuzzleHttp\Psr7\Stream;
 use GuzzleHttp\TransferStats;
 use Holdoff\Internal\Psr7\Peek;
@@ -47,14 +48,10 @@ final class GuzzleAttempt extends Attempt
 
     protected function transmit(?float $timeoutMs, bool $repeatable): void
     {
-        $options = [
-            'on_headers' => $this->onHeaders(...),
-            'on_stats' => $this->onStats(...),
-            'progress' => $this->onProgress(...),
-        ] + $this->options;
+        $options = ['on_headers' => $this->onHeaders(...), 'on_stats' => $this->onStats(...)] + $this->options;
         if (isset($options['sink'])) {
             $this->sink = new Sink($options['sink']);
-            $options['sink'] = $this->sink->entrance($this->onWrite(...));
+            $options['sink'] = $this->sink->entrance(fn(string $bytes): int => $this->guard($this->onWrite(...), $bytes) ?? 0);
         }
         // When a connection that it reused dies, libcurl sends the request again by itself.
         if (!$repeatable && empty($options['stream']) && extension_loaded('curl')) {
@@ -67,6 +64,7 @@ final class GuzzleAttempt extends Attempt
         if (!$this->blocking) {
             // Only a transfer in Guzzle's loop can be ended from outside. With others there, it would wait for them.
             unset($options['synchronous']);
+            $options['progress'] = $this->onProgress(...);
         } elseif ($timeoutMs !== null) {
             $options = self::withTimeout($options, $timeoutMs / 1e3);
         }
@@ -155,14 +153,14 @@ final class GuzzleAttempt extends Attempt
 
     private function onProgress(mixed $total, mixed $received, mixed ...$sent): mixed
     {
-        $this->transport->heartbeat(!$this->blocking && $this->progressed((int) $received));
-        return isset($this->options['progress']) ? $this->options['progress']($total, $received, ...$sent) : null;
+        $this->transport->heartbeat($this->progressed((int) $received));
+        return $this->guard($this->options['progress'] ?? null, $total, $received, ...$sent);
     }
 
     private function onWrite(string $bytes): int
     {
         if ($this->stage === Stage::Kept) {
-            return $this->sink->open()->write($bytes);
+            return $this->sink->write($bytes);
         }
         $written = $this->sink->gathered->write($bytes);
         if ($this->sink->isLive()) {
@@ -184,8 +182,19 @@ final class GuzzleAttempt extends Attempt
         // Beneath this middleware, each hop of a redirect has its own stats.
         $this->redirected = $this->stats !== null;
         $this->stats = $stats;
-        if (isset($this->options['on_stats'])) {
-            $this->options['on_stats']($stats);
+        $this->guard($this->options['on_stats'] ?? null, $stats);
+    }
+
+    /** An exception that reached Guzzle's loop would fail some other call, and leave this transfer running. */
+    private function guard(?callable $callback, mixed ...$arguments): mixed
+    {
+        try {
+            return $callback === null ? null : $callback(...$arguments);
+        } catch (\Throwable $error) {
+            $this->failed(Failure::Unknown, $error);
+            // A transfer cannot be ended from inside its own callback.
+            Utils::queue()->add($this->stop(...));
+            return null;
         }
     }
 

@@ -58,8 +58,17 @@ final class Sink
             if ($soFar->isSeekable()) {
                 $soFar->rewind();
             }
-            Utils::copyToStream($soFar, $this->opened);
+            // The first write, even of nothing, empties a file.
+            do {
+                $this->write($soFar->read(1 << 16));
+            } while (!$soFar->eof());
         }
         return $this->opened;
+    }
+
+    public function write(string $bytes): int
+    {
+        $written = $this->open()->write($bytes);
+        return $written === strlen($bytes) ? $written : throw new \RuntimeException('The sink did not take the body');
     }
 }

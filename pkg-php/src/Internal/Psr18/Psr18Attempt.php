@@ -10,7 +10,6 @@ use Holdoff\Internal\Scheduling\Failure;
 use Psr\Http\Client\ClientInterface;
 use Psr\Http\Client\NetworkExceptionInterface;
 use Psr\Http\Message\ResponseInterface;
-use Symfony\Component\HttpClient\Response\StreamWrapper;
 
 /**
  * One blocking `sendRequest`, which nothing can interrupt.
@@ -41,7 +40,6 @@ final class Psr18Attempt extends Attempt
             $this->failed(Failure::Reset, $error);
             return;
         }
-        $this->redirected = self::followedRedirect($this->response);
         $this->gotHeaders($this->response->getStatusCode(), $this->response->getHeaders());
         $this->completed($this->response);
     }
@@ -65,12 +63,5 @@ final class Psr18Attempt extends Attempt
     protected function handOver(object $result): object
     {
         return $this->response ?? $result;
-    }
-
-    /** PSR-18 asks clients not to follow redirects. Symfony's does, and says so only behind its body. */
-    private static function followedRedirect(ResponseInterface $response): bool
-    {
-        $wrapper = $response->getBody()->getMetadata('wrapper_data');
-        return $wrapper instanceof StreamWrapper && $wrapper->getResponse()->getInfo('redirect_count') > 0;
     }
 }

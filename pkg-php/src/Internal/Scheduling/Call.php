@@ -21,7 +21,7 @@ abstract class Call
     /** The latest. */
     public ?Attempt $attempt = null;
     /** @var array<string, mixed>|null */
-    protected ?array $outcome = null;
+    public ?array $outcome = null;
 
     private int $id;
     /** @var array<string, mixed> */
@@ -64,7 +64,7 @@ abstract class Call
         bool $oneShot,
     ): void {
         $this->description = [
-            'client' => $this->session->id,
+            'client' => $this->session->id(),
             'method' => $method,
             'url' => $url,
             'headers' => $headers,
@@ -151,7 +151,7 @@ abstract class Call
     /** The attempt that the engine settled on has a result. */
     public function attemptEnded(object $result): void
     {
-        if ($result instanceof \Throwable && $this->outcome['ok']) {
+        if ($result instanceof \Throwable && ($this->outcome['ok'] ?? false)) {
             // The body broke off after the engine had judged the headers.
             $this->outcome = ['ok' => false, 'reason' => 'network_error'] + $this->outcome;
         }
@@ -183,15 +183,15 @@ abstract class Call
 
     private function settle(object $result): void
     {
+        if ($this->outcome !== null) {
+            Outcomes::record($result, $this->outcome);
+        }
         if ($this->settled) {
             return;
         }
         $this->settled = true;
         // They refer to each other, and a response's stream should close without the cycle collector.
         $this->attempt = null;
-        if ($this->outcome !== null) {
-            Outcomes::record($result, $this->outcome);
-        }
         $this->deliver($result);
     }
 

@@ -26,6 +26,8 @@ final class Engine
     private int $generation;
     /** @var list<array<string, mixed>> */
     private array $inputs = [];
+    /** @var list<array<string, mixed>> those of a step that is under way, or failed */
+    private array $lastInputs = [];
     private bool $urgent = false;
 
     /**
@@ -43,15 +45,17 @@ final class Engine
         $this->restart();
     }
 
-    public function __destruct()
+    /** After this it counts as lost, so it would be started anew. */
+    public function stop(): void
     {
         unset(self::$namesInUse[$this->name]);
         // A web worker's next request takes the engine over, with what it has learnt.
         if ($this->lasting || ($this->store !== null && self::inWebRequest()) || $this->wasLost()) {
             return;
         }
-        $this->inputs = [['stop' => new \stdClass()]];
+        $this->tell('stop');
         $this->step();
+        $this->generation = -1;
     }
 
     public static function inWebRequest(): bool
@@ -94,26 +98,29 @@ final class Engine
         return $this->urgent || $this->wakeAt <= $this->clock->now();
     }
 
-    /** @return list<int> the calls that the next step has inputs for */
+    /** @return list<int> the calls that the step which failed had inputs for */
     public function callsConcerned(): array
     {
-        return array_column(array_map(current(...), $this->inputs), 'call');
+        return array_column(array_map(current(...), $this->lastInputs), 'call');
     }
 
     /**
      * @return list<array<string, array<string, mixed>>> the outputs
-     * @throws \InvalidArgumentException|PluginTrap and the inputs stay, to show which calls were concerned
+     * @throws \InvalidArgumentException|PluginTrap
      */
     public function step(): array
     {
+        // Taken first, because a destructor can run at any moment and add more.
+        $this->lastInputs = $this->inputs;
+        $this->inputs = [];
+        $this->urgent = false;
         $result = $this->plugin->step([
             'engine' => $this->name,
             'now' => $this->clock->now(),
             'wall' => $this->clock->wall(),
-            'inputs' => $this->inputs,
+            'inputs' => $this->lastInputs,
         ]);
-        $this->inputs = [];
-        $this->urgent = false;
+        $this->lastInputs = [];
         $this->wakeAt = (float) ($result['wakeAt'] ?? INF);
         return $result['outputs'];
     }

@@ -17,7 +17,7 @@ use Holdoff\Internal\PluginTrap;
 final class Scheduler
 {
     /** How long one of several busy transports may block the others. */
-    private const TURN_MS = 2.0;
+    public const TURN_MS = 2.0;
 
     public readonly Clock $clock;
     public readonly Timers $timers;
@@ -46,6 +46,14 @@ final class Scheduler
         $this->outputs = new \SplQueue();
         $this->sends = new \SplQueue();
         $this->pid = getmypid();
+    }
+
+    public function __destruct()
+    {
+        // As a script ends, PHP runs destructors in any order, and one of the user's may still wait for a call.
+        if ($this->calls === []) {
+            $this->engine->stop();
+        }
     }
 
     /**
@@ -161,6 +169,10 @@ final class Scheduler
     /** Waits until something happens, or for `$limitMs`, and acts on it. */
     public function advance(float $limitMs): void
     {
+        if ($this->engine->needsStep() || !$this->sends->isEmpty()) {
+            $this->run();
+            return;
+        }
         foreach ($this->transports as $id => $transport) {
             if (!$transport->isBusy()) {
                 unset($this->transports[$id]);

@@ -1,0 +1,146 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Holdoff\Internal\Symfony;
+
+use Holdoff\Internal\Scheduling\Attempt;
+use Holdoff\Internal\Scheduling\Failure;
+use Symfony\Component\HttpClient\Exception\TimeoutException;
+use Symfony\Contracts\HttpClient\ChunkInterface;
+use Symfony\Contracts\HttpClient\Exception\TransportExceptionInterface;
+use Symfony\Contracts\HttpClient\ResponseInterface;
+
+/**
+ * One response of the wrapped client. Its chunks wait here, for the caller if the attempt is kept.
+ *
+ * @internal
+ */
+final class SymfonyAttempt extends Attempt
+{
+    public ResponseInterface $response;
+    /** @var \SplQueue<ChunkInterface|\Throwable> */
+    private readonly \SplQueue $chunks;
+    /** On the transport's clock. */
+    public float $startedAt = 0.0;
+    private bool $answered = false;
+    private int $received = 0;
+
+    public function __construct(
+        SymfonyCall $call,
+        private readonly SymfonyTransport $transport,
+        #[\SensitiveParameter] private readonly Request $request,
+    ) {
+        parent::__construct($call);
+        $this->chunks = new \SplQueue();
+    }
+
+    public function keep(): void
+    {
+        parent::keep();
+        // The caller does not wait for the body.
+        if ($this->answered) {
+            $this->call->attemptEnded($this);
+        }
+    }
+
+    public function nextChunk(): ChunkInterface|\Throwable|null
+    {
+        return $this->chunks->isEmpty() ? null : $this->chunks->dequeue();
+    }
+
+    /** @return bool whether more may follow at once */
+    public function take(ChunkInterface $chunk): bool
+    {
+        try {
+            if ($chunk->isTimeout()) {
+                return false;
+            }
+        } catch (TransportExceptionInterface $error) {
+            $this->fail($error);
+            return false;
+        }
+        $this->chunks->enqueue($chunk);
+        if ($chunk->isFirst()) {
+            $this->answered = true;
+            $this->redirected = $this->response->getInfo('redirect_count') > 0;
+            $this->gotHeaders($this->response->getStatusCode(), $this->response->getHeaders(false));
+            $this->report();
+        } elseif ($chunk->isLast()) {
+            $this->transport->ended($this);
+            $this->completed($this->response);
+            return false;
+        } elseif ($this->answered) {
+            $this->progressed($this->received += strlen($chunk->getContent()));
+        }
+        return true;
+    }
+
+    public function fail(\Throwable $error): void
+    {
+        $this->transport->ended($this);
+        $this->chunks->enqueue($error);
+        $this->redirected = $this->response->getInfo('redirect_count') > 0;
+        $this->failed($this->failureOf($error), $error);
+    }
+
+    /** Symfony's own `timeout`, which ends an attempt only while it has no headers. */
+    public function wasIdleFor(float $ms): void
+    {
+        if (!$this->answered && $ms >= $this->request->options['timeout'] * 1e3) {
+            $this->interrupt(Failure::Timeout, 'Idle timeout reached');
+        }
+    }
+
+    protected function transmit(?float $timeoutMs, bool $repeatable): void
+    {
+        // Symfony keeps a transfer back until a connection is free. It reports progress, and so is timed, from then on.
+        $attempt = \WeakReference::create($this);
+        $onProgress = static fn() => $attempt->get()?->progressed($attempt->get()->received);
+        $this->response = $this->request->send($timeoutMs, $repeatable, $onProgress);
+        $this->transport->add($this);
+        $this->call->scheduler->drive($this->transport);
+    }
+
+    protected function peek(int $maxBytes, float $maxMs): string
+    {
+        $start = '';
+        foreach ($this->chunks as $chunk) {
+            $start .= $chunk instanceof ChunkInterface && strlen($start) < $maxBytes ? $chunk->getContent() : '';
+        }
+        return substr($start, 0, $maxBytes);
+    }
+
+    protected function stop(): void
+    {
+        if ($this->transport->remove($this)) {
+            $this->response->cancel();
+        }
+    }
+
+    protected function interruption(string $message): \Throwable
+    {
+        $this->chunks->enqueue($error = new TimeoutException($message));
+        return $error;
+    }
+
+    protected function handOver(object $result): object
+    {
+        return $this->answered ? $this : $result;
+    }
+
+    /** Symfony's errors have no number, so this goes by how far the transfer came. */
+    private function failureOf(\Throwable $error): Failure
+    {
+        $info = $this->response->getInfo();
+        $fromCallback = !($error->getPrevious() ?? $error) instanceof TransportExceptionInterface;
+        if ($fromCallback || !empty($info['ssl_verify_result']) && !empty($info['connect_time'])) {
+            return Failure::Unknown;
+        }
+        // Only curl counts the bytes of a request. The others log it when they send it.
+        $nothingSent = isset($info['request_size'])
+            ? $info['request_size'] === 0
+            : ($info['connect_time'] ?? null) === 0.0 && !str_contains($info['debug'] ?? '> ', '> ');
+        return $nothingSent && !$this->redirected ? Failure::Connect : Failure::Reset;
+    }
+}
