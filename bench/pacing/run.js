@@ -1,6 +1,7 @@
 // The pacing benchmark. docs/benchmarks.md gives the method and the arguments.
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { writeSection } from "../write-section.js";
@@ -13,6 +14,7 @@ import { runTrial } from "./trial.js";
 import { verdict } from "./verdict.js";
 
 const STAGGER_MS = 700;
+const TICK_MS = 10;
 const PICTURED = { row: "fixed", clients: ["ky", "bottleneck", "holdoff"] };
 
 const { values: flags } = parseArgs({
@@ -31,10 +33,12 @@ const clients = pick("clients", allClients);
 const plan = rows.flatMap((row) => clientsFor(row).map((client) => ({ row, client })));
 const { together = [], alone = [] } = Object.groupBy(plan, ({ row }) => (row.alone ? "alone" : "together"));
 const trials = [];
+const ticks = monitorEventLoopDelay({ resolution: TICK_MS });
+ticks.enable();
 await runAll(together, wholeNumber("parallel"));
 await runAll(alone, 1);
 
-const report = `${tables(rows, clients, trials)}\n\n${conditions(seed)}`;
+const report = `${tables(rows, clients, trials)}\n\n${conditions(seed, ticks.percentile(99) / 1e6 - TICK_MS)}`;
 console.log(report);
 if (!flags.rows && !flags.clients) await publish(report);
 const missed = trials.some((trial) => trial.client.judged && !verdict(trial, trials).met);

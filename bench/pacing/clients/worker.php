@@ -44,7 +44,7 @@ function holdoffPool(): Closure
     $holdoff = new Holdoff();
     return guzzlePool(
         new \Holdoff\Guzzle\Middleware($holdoff),
-        static fn (object $result): ?float => $holdoff->outcome($result)?->retryAt,
+        static fn (object $result): ?float => $holdoff->outcome($result)['retryAt'] ?? null,
     );
 }
 

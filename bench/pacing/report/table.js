@@ -31,9 +31,13 @@ export function tables(rows, clients, trials) {
   return [...groups.values()].map(table).join("\n\n");
 }
 
-/** @param {number} seed */
-export function conditions(seed) {
+/**
+ * @param {number} seed
+ * @param {number} lagMs Shows whether the machine was quiet.
+ */
+export function conditions(seed, lagMs) {
   const day = new Date().toISOString().slice(0, 10);
   const machine = `${availableParallelism()} cores of ${cpus()[0].model}`;
-  return `Measured on ${day} with seed ${seed}, on ${machine}, with Node ${process.versions.node}.`;
+  const lag = `The servers lagged by at most ${Math.ceil(lagMs)} ms, 99% of the time.`;
+  return `Measured on ${day} with seed ${seed}, on ${machine}, with Node ${process.versions.node}. ${lag}`;
 }
