@@ -13,7 +13,7 @@ import { rows as allRows } from "./rows.js";
 import { runTrial } from "./trial.js";
 import { verdict } from "./verdict.js";
 
-const STAGGER_MS = 700;
+const STAGGER_MS = 1500;
 const TICK_MS = 10;
 const PICTURED = { row: "fixed", clients: ["ky", "bottleneck", "holdoff"] };
 
@@ -22,7 +22,7 @@ const { values: flags } = parseArgs({
     rows: { type: "string" },
     clients: { type: "string" },
     seed: { type: "string", default: "1" },
-    parallel: { type: "string", default: "14" },
+    parallel: { type: "string", default: "10" },
     trace: { type: "string" },
   },
 });
@@ -30,7 +30,10 @@ const seed = wholeNumber("seed");
 const rows = pick("rows", allRows);
 const clients = pick("clients", allClients);
 
-const plan = rows.flatMap((row) => clientsFor(row).map((client) => ({ row, client })));
+// Client by client, since all trials of one row would start at the same instant of its window.
+const plan = [...allClients, ...bareClients].flatMap((client) =>
+  rows.filter((row) => namesFor(row).includes(client.name)).map((row) => ({ row, client })),
+);
 const { together = [], alone = [] } = Object.groupBy(plan, ({ row }) => (row.alone ? "alone" : "together"));
 const trials = [];
 const ticks = monitorEventLoopDelay({ resolution: TICK_MS });
@@ -58,12 +61,11 @@ function pick(flag, choices) {
 }
 
 /** The chosen clients, and those that the row measures them against. */
-function clientsFor(row) {
-  const needed = clients.flatMap((client) => [
+function namesFor(row) {
+  return clients.flatMap((client) => [
     client.name,
     ...Object.keys(row.targets).map((name) => figures[name].against?.(client)),
   ]);
-  return [...allClients, ...bareClients].filter(({ name }) => needed.includes(name));
 }
 
 /** Trials mostly sleep, so several run at once. They start apart, since a start is their busy part. */
