@@ -7,6 +7,6 @@
 
 declare(strict_types=1);
 
-foreach (['Libc', 'Library', 'Fork'] as $class) {
+foreach (['Libc', 'Library', 'Fork', 'Threads'] as $class) {
     require_once __DIR__ . "/src/Internal/Extism/$class.php";
 }

@@ -9,6 +9,8 @@ use Holdoff\Tests\Runtime\Support\SiteTestCase;
 
 final class LoadingTest extends SiteTestCase
 {
+    private const SCHED_OTHER = 0;
+    private const SCHED_BATCH = 3;
     private const REPORT_LIBRARY = 'calls(); report(Holdoff\Internal\Extism\Runtime::current()->library->path);';
     private const REPORT_PROBLEM = <<<'PHP'
         try {
@@ -103,6 +105,18 @@ final class LoadingTest extends SiteTestCase
             PHP);
 
         self::assertSame(1, $this->site->run("calls(); calls(); pcntl_exec(PHP_BINARY, ['$next']);")->json());
+    }
+
+    public function testOnlyLibextismsThreadsAreBatchThreads(): void
+    {
+        $policies = $this->site->run(<<<'PHP'
+            calls();
+            $policy = fn (string $thread) => (int) explode(' ', strrchr(file_get_contents("$thread/stat"), ')'))[39];
+            report(array_count_values(array_map($policy, glob('/proc/self/task/*'))));
+            PHP)->json();
+
+        self::assertEqualsCanonicalizing([self::SCHED_OTHER, self::SCHED_BATCH], array_keys($policies));
+        self::assertSame(1, $policies[self::SCHED_OTHER]);
     }
 
     public function testASignalThatIsBlockedLaterStaysBlocked(): void

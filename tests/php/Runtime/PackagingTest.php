@@ -53,8 +53,6 @@ final class PackagingTest extends TestCase
 
     public function testTheMainJobRunsAfterAnInstallFromAnArchiveThatHoldsOnlyWhatUsersNeed(): void
     {
-        // An archive has no tag to take a version from.
-        self::composer(self::$root . '/repository', 'config', 'version', '0.1.0');
         self::composer(self::$root . '/repository', 'archive', '--format=zip', '--dir=../archives');
 
         $application = self::install('from-archive', ['type' => 'artifact', 'url' => self::$root . '/archives']);
@@ -107,7 +105,7 @@ final class PackagingTest extends TestCase
             ],
             'scripts' => ['post-autoload-dump' => 'holdoff install'],
         ]));
-        self::composer($application, 'require', '--no-audit', 'holdoff/holdoff', 'guzzlehttp/guzzle');
+        self::composer($application, 'require', '--no-audit', 'holdoff/holdoff:@dev', 'guzzlehttp/guzzle');
         return $application;
     }
 
@@ -119,7 +117,7 @@ final class PackagingTest extends TestCase
         Run::of(['cp', '--parents', ...$present, $repository], folder: Site::CHECKOUT)->orFail();
 
         $git = ['git', '-C', $repository, '-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-        foreach ([['init'], ['add', '.'], ['commit', '--message', 'Release'], ['tag', 'v0.1.0']] as $command) {
+        foreach ([['init'], ['add', '.'], ['commit', '--message', 'Release']] as $command) {
             Run::of([...$git, ...$command], ['GIT_CONFIG_GLOBAL' => '/dev/null'])->orFail();
         }
     }

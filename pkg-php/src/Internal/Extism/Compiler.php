@@ -14,7 +14,9 @@ use Holdoff\Exception\SetupException;
 final class Compiler
 {
     /** Tells libextism where the cache's configuration is. Empty, it turns the cache off. */
-    private const VARIABLE = 'EXTISM_CACHE_CONFIG';
+    private const CACHE = 'EXTISM_CACHE_CONFIG';
+    /** libextism reads this once. Without it, RUST_BACKTRACE has it record a backtrace in every call. */
+    private const BACKTRACES = 'RUST_LIB_BACKTRACE';
 
     public function __construct(private readonly Libc $libc, private readonly Library $library)
     {
@@ -28,9 +30,8 @@ final class Compiler
             throw new SetupException("holdoff cannot read its engine, $wasmFile. Install the package again.");
         }
 
-        $usersChoice = $this->libc->environment(self::VARIABLE);
         // libextism's own default is under $HOME, and it gives up where that cannot be written, as for www-data.
-        $cache = $usersChoice ?? CodeCache::configuration($this->libc->userId());
+        $cache = $this->libc->environment(self::CACHE) ?? CodeCache::configuration($this->libc->userId());
         try {
             return $this->newPlugin($wasm, $cache);
         } catch (SetupException $failure) {
@@ -39,15 +40,15 @@ final class Compiler
                 . 'It needs unlimited virtual memory (ulimit -v), and leave to run the code that it compiles.',
             );
         } finally {
-            $this->libc->setEnvironment(self::VARIABLE, $usersChoice);
+            $this->libc->releaseFreeMemory();
         }
     }
 
     private function newPlugin(string $wasm, string $cache): int
     {
-        $this->libc->setEnvironment(self::VARIABLE, $cache);
+        $create = fn (): int => Threads::startedBy(fn (): int => $this->library->newPlugin($wasm));
         try {
-            return $this->libc->withSignalsBlocked(fn (): int => $this->library->newPlugin($wasm));
+            return $this->libc->withEnvironment([self::CACHE => $cache, self::BACKTRACES => '0'], $create);
         } catch (SetupException $failure) {
             // The cache only saves time, so a broken one must not stop the application.
             return $cache === '' ? throw $failure : $this->newPlugin($wasm, '');

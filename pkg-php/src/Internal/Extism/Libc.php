@@ -23,8 +23,6 @@ final class Libc
         int unsetenv(const char *name);
         uint32_t geteuid(void);
         uintptr_t pthread_self(void);
-        int sigfillset(void *set);
-        int pthread_sigmask(int how, const void *set, void *previous);
         C;
 
     private const IS_MAC = PHP_OS_FAMILY === 'Darwin';
@@ -33,9 +31,6 @@ final class Libc
     private const RTLD_NOLOAD = self::IS_MAC ? 16 : 4;
     /** @var int */
     private const RTLD_DEFAULT = self::IS_MAC ? -2 : 0;
-    /** @var int */
-    private const SIG_SETMASK = self::IS_MAC ? 3 : 2;
-    private const SIGSET = 'uint64_t[16]';
 
     /** @var CFunctions */
     private readonly object $c;
@@ -92,6 +87,14 @@ final class Libc
         return $this->c->dlsym(self::RTLD_DEFAULT, 'gnu_get_libc_version') !== 0;
     }
 
+    /** glibc would keep the tens of megabytes that compiling used for as long as the process lives. */
+    public function releaseFreeMemory(): void
+    {
+        if ($this->isGlibc()) {
+            self::bind('int malloc_trim(size_t pad);')->malloc_trim(0);
+        }
+    }
+
     public function environment(string $name): ?string
     {
         return $this->c->getenv($name);
@@ -107,6 +110,24 @@ final class Libc
         }
     }
 
+    /**
+     * @template T
+     * @param array<string, string> $variables
+     * @param \Closure(): T $work
+     * @return T
+     */
+    public function withEnvironment(array $variables, \Closure $work): mixed
+    {
+        $names = array_keys($variables);
+        $before = array_map($this->environment(...), $names);
+        array_map($this->setEnvironment(...), $names, $variables);
+        try {
+            return $work();
+        } finally {
+            array_map($this->setEnvironment(...), $names, $before);
+        }
+    }
+
     public function userId(): int
     {
         return $this->c->geteuid();
@@ -115,26 +136,5 @@ final class Libc
     public function threadId(): int
     {
         return $this->c->pthread_self();
-    }
-
-    /**
-     * Threads that $work starts inherit a full signal mask. They would otherwise take the signals that the
-     * application blocks later, and a SIGTERM that it meant to put off would kill it.
-     *
-     * @template T
-     * @param \Closure(): T $work
-     * @return T
-     */
-    public function withSignalsBlocked(\Closure $work): mixed
-    {
-        $all = $this->c->new(self::SIGSET);
-        $previous = $this->c->new(self::SIGSET);
-        $this->c->sigfillset($all);
-        $this->c->pthread_sigmask(self::SIG_SETMASK, $all, $previous);
-        try {
-            return $work();
-        } finally {
-            $this->c->pthread_sigmask(self::SIG_SETMASK, $previous, null);
-        }
     }
 }

@@ -28,7 +28,7 @@ final class Locator
     public static function load(Libc $libc): Library
     {
         // Loaders of .env files often fill only $_ENV.
-        $named = trim((string) (getenv(self::VARIABLE) ?: $_ENV[self::VARIABLE] ?? ''));
+        $named = trim(getenv(self::VARIABLE) ?: $_ENV[self::VARIABLE] ?? '');
         if ($named !== '') {
             // The path is used again in later requests and in forks, whose working folder may differ.
             $path = str_contains($named, '/') ? (@realpath($named) ?: $named) : $named;

@@ -1,0 +1,134 @@
+<?php
+
+/**
+ * What holdoff adds to a PHP-FPM request that makes one call, and whether the worker's memory stays flat.
+ * It writes its figures into docs/php.md.
+ *
+ *   php bench/fpm/run.php [REQUESTS_FOR_TIME [REQUESTS_FOR_MEMORY]]
+ */
+
+declare(strict_types=1);
+
+use Holdoff\Tests\Runtime\Support\Fpm;
+use Holdoff\Tests\Runtime\Support\Mock;
+use Holdoff\Tests\Runtime\Support\Run;
+use Holdoff\Tests\Runtime\Support\Site;
+
+require __DIR__ . '/../../scripts/autoload.php';
+
+const MANUAL = __DIR__ . '/../../docs/php.md';
+const SECTION = '~(?<=<!-- fpm -->\n).*(?=<!-- /fpm -->)~s';
+const WARM_UP_REQUESTS = 500;
+
+/** For each client, a page without holdoff and the same with it. Each reports the status of its call. */
+const PAGES = [
+    'Guzzle' => [
+        '$client = new GuzzleHttp\Client(["headers" => ["Authorization" => "Bearer key"]]);
+         report($client->get($_GET["url"])->getStatusCode());',
+        '$stack = Holdoff\Guzzle\Middleware::stack();
+         $client = new GuzzleHttp\Client(["handler" => $stack, "headers" => ["Authorization" => "Bearer key"]]);
+         report($client->get($_GET["url"])->getStatusCode());',
+    ],
+    'ext-curl' => [
+        '$curl = curl_init($_GET["url"]);
+         curl_setopt_array($curl, [CURLOPT_RETURNTRANSFER => 1, CURLOPT_HTTPHEADER => ["Authorization: Bearer key"]]);
+         curl_exec($curl);
+         report(curl_getinfo($curl, CURLINFO_RESPONSE_CODE));',
+        '$client = new Holdoff\Curl\Client(headers: ["Authorization" => "Bearer key"]);
+         report($client->request("GET", $_GET["url"])->status);',
+    ],
+];
+
+/** A site whose pages load holdoff as an application's do: by Composer's autoloader, with no flag to optimise it. */
+function composerSite(): Site
+{
+    $site = new Site();
+    copy(Site::CHECKOUT . '/composer.json', "$site->root/composer.json");
+    $environment = ['COMPOSER_VENDOR_DIR' => 'composer', 'COMPOSER_ALLOW_SUPERUSER' => '1'];
+    Run::of(['composer', 'dump-autoload', '--no-dev'], $environment, $site->root)->orFail();
+    // OPcache leaves a file that has only just been written uncached.
+    Run::of(['find', $site->root, '-exec', 'touch', '-d', '-1 minute', '{}', '+'])->orFail();
+    return $site;
+}
+
+function page(Site $site, string $code): string
+{
+    return $site->script("require __DIR__ . '/composer/autoload.php'; $code");
+}
+
+/** From connecting to PHP-FPM until the end of its answer. */
+function microsecondsFor(Fpm $fpm, string $page, Mock $mock): float
+{
+    $start = hrtime(true);
+    $status = $fpm->get($page, ['url' => "$mock->url/v1/account"]);
+    $elapsed = (hrtime(true) - $start) / 1000;
+    return $status === 200 ? $elapsed : throw new RuntimeException("The call got $status.");
+}
+
+function median(array $samples): float
+{
+    sort($samples);
+    return $samples[intdiv(count($samples), 2)];
+}
+
+function startTable(Site $site, Fpm $fpm, Mock $mock): string
+{
+    $page = page($site, PAGES['ext-curl'][1]);
+    $compiling = microsecondsFor($fpm, $page, $mock) / 1000;
+    $fpm->reload();
+    $cached = microsecondsFor($fpm, $page, $mock) / 1000;
+    return "| A worker's first request | Time |\n|---|---|\n"
+        . sprintf("| Compiling the engine | %.0f ms |\n| From the cache | %.0f ms |\n", $compiling, $cached);
+}
+
+function timeTable(Site $site, Fpm $fpm, Mock $mock, int $requests): string
+{
+    $table = '| Median of ' . number_format($requests) . " requests | Without holdoff | With it | Added |\n";
+    $table .= "|---|---|---|---|\n";
+    foreach (PAGES as $client => $sources) {
+        $pages = array_map(fn (string $code) => page($site, $code), $sources);
+        // The two pages take turns, so that other load on the machine falls on both alike.
+        $pair = fn (): array => array_map(fn (string $page): float => microsecondsFor($fpm, $page, $mock), $pages);
+        $pairs = array_slice(array_map($pair, range(1, WARM_UP_REQUESTS + $requests)), WARM_UP_REQUESTS);
+        [$without, $with] = [median(array_column($pairs, 0)), median(array_column($pairs, 1))];
+        $table .= sprintf("| %s | %.0f µs | %.0f µs | %.0f µs |\n", $client, $without, $with, $with - $without);
+    }
+    return $table;
+}
+
+function memoryTable(Site $site, Fpm $fpm, Mock $mock, int $requests): string
+{
+    $page = page($site, PAGES['Guzzle'][1]);
+    $memory = $site->script('report(memoryKb());');
+    $table = "| After requests | The worker's anonymous memory |\n|---|---|\n";
+    for ($done = 1; $done <= $requests; $done++) {
+        microsecondsFor($fpm, $page, $mock);
+        if (in_array($done, [intdiv($requests, 10), intdiv($requests, 2), $requests], true)) {
+            $table .= sprintf("| %s | %s kB |\n", number_format($done), number_format($fpm->get($memory)));
+        }
+    }
+    return $table;
+}
+
+function machine(): string
+{
+    $cores = preg_match_all('/^model name\s*: (.*)$/m', file_get_contents('/proc/cpuinfo'), $names);
+    return sprintf("PHP %s, on %d cores of %s.\n", PHP_VERSION, $cores, $names[1][0] ?? php_uname('m'));
+}
+
+$mock = new Mock('--limit', '1000000000', '--quota', '1000000000');
+$site = composerSite();
+$fpm = new Fpm($site);
+try {
+    $figures = implode("\n", [
+        startTable($site, $fpm, $mock),
+        timeTable($site, $fpm, $mock, (int) ($argv[1] ?? 3000)),
+        memoryTable($site, $fpm, $mock, (int) ($argv[2] ?? 100_000)),
+        machine(),
+    ]);
+} finally {
+    $fpm->stop();
+    $site->remove();
+}
+echo $figures;
+file_put_contents(MANUAL, preg_replace(SECTION, $figures, file_get_contents(MANUAL)));
