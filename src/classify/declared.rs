@@ -57,10 +57,10 @@ impl<'a> Declared<'a> {
         self.all_values(&self.target.profile.request_id).first().copied()
     }
 
-    pub fn waits(&self, wall_ms: f64, evidence: &mut Evidence) -> Vec<Moment> {
+    pub fn waits(&self, server_now: f64, evidence: &mut Evidence) -> Vec<Moment> {
         let mut waits = Vec::new();
         for source in &self.target.profile.waits {
-            for wait in self.values(source).iter().filter_map(|text| wait(text, source.unit_ms, wall_ms)) {
+            for wait in self.values(source).iter().filter_map(|text| wait(text, source.unit_ms, server_now)) {
                 evidence.note_wait("the profile's wait in", &source.name, wait);
                 waits.push(wait);
             }

@@ -6,7 +6,7 @@ use crate::decide::LONGEST_WAIT_MS;
 use crate::read::body::Body;
 use crate::read::evidence::Evidence;
 use crate::read::head::Head;
-use crate::read::time::{DAY_MS, HOUR_MS};
+use crate::read::time::HOUR_MS;
 use crate::reading::{Moment, Reach, StatedLimit, Unit, Verdict};
 use crate::target::Target;
 
@@ -98,14 +98,14 @@ impl Facts<'_> {
         let is_near = |ms: f64| ms <= LONGEST_WAIT_MS;
         let is_long_and_out = |limit: &StatedLimit| {
             is_used_up(limit)
-                && limit.window_ms.is_some_and(|ms| ms >= DAY_MS)
+                && limit.window_ms.is_some_and(|ms| ms > HOUR_MS)
                 && !told.or(limit.reset).is_some_and(|reset| is_near(reset.delay_ms(self.server_now)))
         };
         let comes_back_soon = wait_ms.is_some_and(is_near);
         if sayings.say_too_large() {
             (Verdict::Rejected { maybe_processed: false }, "the call alone is larger than the limit")
         } else if self.limits.iter().any(is_long_and_out) {
-            (Verdict::Spent(Reach::Limit), "a limit of a day or more is used up, with no near reset")
+            (Verdict::Spent(Reach::Limit), "a limit of more than an hour is used up, with no near reset")
         } else if !comes_back_soon && sayings.name_long_period() {
             (Verdict::Spent(Reach::Limit), "it names a limit of a day or more, with no near reset")
         } else if !comes_back_soon && sayings.name_money() {

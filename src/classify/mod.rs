@@ -47,21 +47,22 @@ pub(crate) fn classify_with_evidence(
     let mut head = Head::read(headers, &declared::claimed_headers(target), wall_ms, evidence);
     let fields = body_fields(target, response, &head)?;
     let declared = Declared { target, status, headers, fields: &fields };
-    let body = if status < 400 { Body::default() } else { Body::read(&fields, wall_ms, evidence) };
-
     if head.cached && status < 400 {
         evidence.note(|| "header age: the answer came from a cache, so its limits are ignored".to_owned());
         (head.date_ms, head.limits) = (None, Vec::new());
     }
+    let server_now = head.date_ms.unwrap_or(wall_ms);
+    let body = if status < 400 { Body::default() } else { Body::read(&fields, server_now, evidence) };
+
     let mut limits = std::mem::take(&mut head.limits);
     let shortfall_wait = declared.add_limits(&mut limits);
     let mut codes = declared.codes();
+    let code = codes.first().copied().or(head.code.map(without_namespace)).or_else(|| body.best_code(status));
     if codes.is_empty() && status >= 400 {
-        codes.extend(head.code.map(without_namespace).or_else(|| body.best_code(status)));
+        codes.extend(head.code.iter().chain(&body.codes).map(|code| without_namespace(code)));
     }
 
-    let server_now = head.date_ms.unwrap_or(wall_ms);
-    head.waits.extend(declared.waits(wall_ms, evidence));
+    head.waits.extend(declared.waits(server_now, evidence));
     let wait = waits::stated(&head.waits, &body, server_now);
     let rule = declared.rule(&codes);
     let verdict = match rule {
@@ -84,11 +85,12 @@ pub(crate) fn classify_with_evidence(
         limits,
         counter: head.counter.map(|counter| fingerprint(&[counter.as_bytes()])),
         date_ms: head.date_ms,
-        code: codes.first().and_then(|code| reportable(target, code)).filter(|_| verdict != Verdict::Success),
+        code: code.filter(|_| verdict != Verdict::Success).and_then(|code| reportable(target, code)),
         request_id: declared.request_id().or(head.request_id).or(body.request_id).and_then(|id| reportable(target, id)),
     };
     reading.wait = match verdict {
-        Verdict::Success | Verdict::Rejected { .. } => None,
+        Verdict::Success => None,
+        Verdict::Rejected { .. } => waits::latest(&head.waits, server_now),
         Verdict::Fault { .. } => wait.or_else(|| waits::by_default(rule?, &reading, server_now)),
         Verdict::Throttled(_) | Verdict::Spent(_) => wait
             .or(shortfall_wait)

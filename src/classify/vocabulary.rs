@@ -5,12 +5,12 @@ use crate::read::value::is_token;
 use crate::read::words::{Words, is_among};
 
 const THROTTLE_CODES: &str = "rate limit*|ratelimit*|throttl*|too many requests|toomanyrequests|too many calls|\
-    too many api|too many concurrent|slow down|slowdown|rate exceeded|request limit|requests limit|call limit|\
+    too many api|too many concurrent|too many write*|too many read*|slow down|slowdown|rate exceeded|request limit|requests limit|call limit|\
     calls limit|api limit|query limit|throughput exceeded|qps|request rate|spike arrest|too frequent*|too fast|\
     concurrency limit|frequency limit|flood wait|over rate|over query limit";
 /// What may follow such a phrase in a code that reports a refusal. `rate_limit_not_found` reports none.
 const THROTTLE_ENDINGS: &str = "exceeded|exceed|reached|hit|error|exception|violation|fault|user|api|global|requests|\
-    request|calls|per|second|minute|hour|day|daily|month|monthly|rate|limit|limited|quota|exhausted|429";
+    request|calls|per|second|minute|hour|day|daily|month|monthly|rate|limit|limited|quota|exhausted|operations|429";
 const THROTTLE_MESSAGES: &str = "too many requests|too many calls|too many api|too many concurrent|rate limited|\
     ratelimited|throttled|slow down|rate exceeded|too frequent*|too quickly|too fast|over rate limit|too much request*";
 const LIMITS_ON_CALLS: &str = "rate limit*|ratelimit*|request limit*|requests limit*|call limit*|calls limit*|\
@@ -22,8 +22,7 @@ const OTHER_MATTERS: &str = "invalid|must|upstream|downstream|backend|provider|p
 
 const LONG_PERIODS: &str = "daily|day|days|for today|requests today|calls today|today s|tomorrow|24 hour*|24h|\
     weekly|week|monthly|month|yearly|annual*|billing cycle|billing period|lifetime|total requests limit";
-const SHORT_PERIODS: &str = "per second|per sec|per minute|per min|a second|a minute|secondly|minutely|burst|qps|rpm|\
-    tpm|rps|concurren*";
+const SHORT_PERIODS: &str = "second|minute|per sec|per min|secondly|minutely|burst|qps|rpm|tpm|rps|concurren*";
 const ALLOWANCES: &str = "limit*|quota*|allowance|requests|calls|usage|cap|credits";
 const MONEY_CODES: &str = "billing|credit|credits|balance|payment|budget|spend|spending|funds|insufficient quota";
 const MONEY_MESSAGES: &str = "insufficient credit*|insufficient quota|insufficient balance|insufficient funds|\
@@ -89,11 +88,15 @@ impl Sayings {
         !self.any(|words| !words.are_all(EMPTY_WORDS))
     }
 
-    /// The limit that was hit lasts a day or more.
+    /// The limit that was hit lasts a day or more. A message may list every limit, so codes and labels outrank it.
     pub fn name_long_period(&self) -> bool {
-        let is_named = self.labels.iter().any(|label| label.has(LONG_PERIODS))
-            || self.any(|words| words.has(LONG_PERIODS) && words.has(ALLOWANCES));
-        is_named && !self.mention(SHORT_PERIODS)
+        let is_long = |words: &Words| words.has(LONG_PERIODS) && words.has(ALLOWANCES);
+        if self.codes.iter().chain(&self.labels).any(|words| words.has(SHORT_PERIODS)) {
+            return false;
+        }
+        self.labels.iter().any(|label| label.has(LONG_PERIODS))
+            || self.codes.iter().any(is_long)
+            || (self.messages.iter().any(is_long) && !self.mention(SHORT_PERIODS))
     }
 
     /// A code says that a daily or monthly allowance of calls is used up.

@@ -1,4 +1,4 @@
-//! From a profile's JSON to a [`Profile`]. profiles/profile.schema.json states the same format, and a test compares them.
+//! From a profile's JSON to a [`Profile`]. profiles/profile.schema.json states the same format, and a test compares their keys.
 
 use std::ops::RangeInclusive;
 
@@ -16,6 +16,10 @@ const MOST_CALLS: u32 = 1_000_000_000;
 /// The longest time that every host's timers can hold.
 const LONGEST_TIMER_MS: u64 = i32::MAX as u64;
 const LONGEST_WINDOW_MS: u64 = 366 * 86_400_000;
+
+/// A success holds the caller's data too, so it is not searched for a code as an error is.
+const USUAL_CODE_PATHS: &str =
+    "error.code|errors.extensions.code|errors.code|errorCode|error_code|code|error.type|errors.type|error";
 
 const KEYS: &[&str] = &[
     "$schema",
@@ -52,7 +56,7 @@ pub fn profile(node: &Node) -> Result<Profile, String> {
     node.read("description", Node::text)?;
     node.list("hosts", Node::string)?;
     let base = node.read("extends", built_in::named)?.map(|base| Profile::clone(&base)).unwrap_or_default();
-    let profile = Profile {
+    let mut profile = Profile {
         name: node.read("name", name)?.unwrap_or_else(|| "custom".to_owned()),
         retries: node.read("retries", retries)?.or(base.retries),
         timeout_ms: node.read("timeoutMs", timer_ms)?.or(base.timeout_ms),
@@ -72,6 +76,9 @@ pub fn profile(node: &Node) -> Result<Profile, String> {
         limits: joined(node.list("limits", declared_limit)?, base.limits),
         rules: joined(node.list("rules", rule)?, base.rules),
     };
+    if profile.code.is_empty() && !profile.errors_in_success.0.is_empty() {
+        profile.code = USUAL_CODE_PATHS.split('|').map(|path| Source::at(Place::Body, path)).collect();
+    }
     match profile.rules.iter().find(|rule| needs_body_of_success(rule)) {
         Some(rule) if profile.errors_in_success.0.is_empty() => {
             Err(format!("{} looks at the body of a success, so errorsInSuccess must name its calls", rule.title))
@@ -178,7 +185,7 @@ fn address(node: &Node, text: &str, places: &[Place]) -> Result<Source, String> 
     if name.contains('[') && place == Place::Body {
         return Err(node.must_be("a path without indexes: \"body:errors.code\" looks in every member of errors"));
     }
-    Ok(Source { place, name: name.to_owned(), after: String::new(), before: String::new(), unit_ms: SECOND_MS })
+    Ok(Source::at(place, name))
 }
 
 fn scope(node: &Node) -> Result<Scope, String> {

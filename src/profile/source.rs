@@ -2,6 +2,7 @@
 
 use crate::headers::Headers;
 use crate::read::fields::Field;
+use crate::read::time::SECOND_MS;
 
 /// A part of a request or an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// A whole value.
+    pub fn at(place: Place, name: &str) -> Source {
+        Source { place, name: name.to_owned(), after: String::new(), before: String::new(), unit_ms: SECOND_MS }
+    }
+
     pub fn is_in_body(&self) -> bool {
         self.place == Place::Body
     }

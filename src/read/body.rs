@@ -10,7 +10,7 @@ use super::words::{Words, is_among};
 use crate::reading::Moment;
 
 /// Keys that hold a code, written without separators, from the most telling to the least.
-const CODE_KEYS: &str = "errorcode|code|errorname|errorid|errortype|reason|error|errors|status|type|tag|name|id|\
+const CODE_KEYS: &str = "errorcode|errcode|code|errorname|errorid|errortype|reason|error|errors|status|type|tag|name|id|\
     category|slug|classification|faultcode";
 const MESSAGE_KEYS: &str = "|message|messages|msg|detail|details|title|description|errordescription|errormessage|\
     errormessages|errormsg|errmsg|errordetail|errorsummary|error|errors|reason|text|info|summary|explanation|\
@@ -39,7 +39,7 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn read(fields: &'a [Field], wall_ms: f64, evidence: &mut Evidence) -> Self {
+    pub fn read(fields: &'a [Field], server_now: f64, evidence: &mut Evidence) -> Self {
         let mut body = Body::default();
         let mut codes = vec![Vec::new(); CODE_KEYS.split('|').count()];
         let is_own = |field: &&Field| !field.parent_and_key().0.split('.').any(|key| is_among(key, ECHO_KEYS));
@@ -52,7 +52,7 @@ impl<'a> Body<'a> {
                 codes[rank].push(text);
             }
             if is_among(&key, MESSAGE_KEYS) {
-                body.add_message(field, wall_ms, evidence);
+                body.add_message(field, server_now, evidence);
             } else if is_among(&key, LABEL_KEYS) {
                 body.labels.push(text);
             } else if is_among(&key, "requestid|correlationid|traceid") {
@@ -60,29 +60,29 @@ impl<'a> Body<'a> {
             } else if is_among(&key, "retryable|retriable|isretryable|shouldretry") {
                 body.should_retry = flag(text);
             } else {
-                body.add_time(field, fields, wall_ms, evidence);
+                body.add_time(field, fields, server_now, evidence);
             }
         }
         body.codes = codes.concat();
         body
     }
 
-    fn add_message(&mut self, field: &'a Field, wall_ms: f64, evidence: &mut Evidence) {
+    fn add_message(&mut self, field: &'a Field, server_now: f64, evidence: &mut Evidence) {
         self.messages.push(&field.text);
         if self.prose_wait.is_none()
-            && let Some(wait) = prose::stated_wait(&field.text, wall_ms)
+            && let Some(wait) = prose::stated_wait(&field.text, server_now)
         {
             evidence.note_wait("the text of body", &field.path, wait);
             self.prose_wait = Some(wait);
         }
     }
 
-    fn add_time(&mut self, field: &Field, fields: &[Field], wall_ms: f64, evidence: &mut Evidence) {
+    fn add_time(&mut self, field: &Field, fields: &[Field], server_now: f64, evidence: &mut Evidence) {
         let (parent, key) = field.parent_and_key();
         // A duration may be an object, as in `retryDelay: { seconds: 30 }`.
         let key = if unit_ms(key).is_some() { &field.path[parent.rfind('.').unwrap_or(0)..] } else { key };
         let Some(name) = Name::of_field(key) else { return };
-        let Some(time) = wait(field.text.trim_ascii(), name.time_unit_ms, wall_ms) else { return };
+        let Some(time) = wait(field.text.trim_ascii(), name.time_unit_ms, server_now) else { return };
         match name.role {
             Role::Wait => self.waits.push(time),
             Role::Figure(Figure::Reset) if !has_some_left(parent, fields) => self.resets.push(time),

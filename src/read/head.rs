@@ -58,7 +58,10 @@ impl<'a> Head<'a> {
                         if limits.add(text, &name, figure, value) { "states a limit" } else { "ignored, unreadable" };
                     evidence.note(|| format!("header {text}: {gave}"));
                 }
-                Role::Wait => head.add_waits(text, value, name.time_unit_ms, wall_ms, evidence),
+                Role::Wait => {
+                    let server_now = headers.get("date").and_then(date).map_or(wall_ms, |date| date.ms);
+                    head.add_waits(text, value, name.time_unit_ms, server_now, evidence);
+                }
                 Role::Counter => head.counter = Some(value).filter(|value| number(value).is_none()),
                 Role::Refused => head.refused |= !is_among(value, "|false|0|no"),
                 Role::Label => head.labels.push(value),
@@ -80,7 +83,7 @@ impl<'a> Head<'a> {
     }
 
     /// A repeated header is a list, in which a date has a comma of its own.
-    fn add_waits(&mut self, name: &str, value: &str, unit_ms: f64, wall_ms: f64, evidence: &mut Evidence) {
+    fn add_waits(&mut self, name: &str, value: &str, unit_ms: f64, server_now: f64, evidence: &mut Evidence) {
         const MOST_WAITS: usize = 16;
         let members: Vec<&str> = pieces(value, b',').take(MOST_WAITS).collect();
         let before = self.waits.len();
@@ -88,7 +91,7 @@ impl<'a> Head<'a> {
         while let [first, others @ ..] = rest {
             let paired = others.first().and_then(|second| date(&format!("{first}, {second}")));
             rest = &others[usize::from(paired.is_some())..];
-            if let Some(wait) = paired.or_else(|| wait(unquoted(first), unit_ms, wall_ms)) {
+            if let Some(wait) = paired.or_else(|| wait(unquoted(first), unit_ms, server_now)) {
                 evidence.note_wait("header", name, wait);
                 self.waits.push(wait);
             }

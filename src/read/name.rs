@@ -73,8 +73,9 @@ impl Figure {
 
 /// Words that are found even when written together, as in `x-daylimit-remaining`. Longer ones come first.
 const JOINED: &str = "remaining|remain|limited|limits|limit|rate|reset|retry|after|quota|requests|request|calls|tokens|\
-    used|usage|seconds|second|minute|min|hourly|hour|daily|day|monthly|month|time|window|interval|max|fill|api";
-const JOINED_AROUND: [&str; 6] = ["limit", "remain", "reset", "retry", "quota", "fillrate"];
+    used|usage|seconds|second|minute|min|hourly|hour|daily|day|monthly|month|time|window|interval|max|fill|api|\
+    counter|available|concurrent";
+const JOINED_AROUND: [&str; 7] = ["request", "limit", "remain", "reset", "retry", "quota", "fillrate"];
 
 /// Each figure's words. The first that a name holds decides, so `limit`, which most names hold, comes last.
 const FIGURES: [(Figure, &str); 8] = [
@@ -87,8 +88,7 @@ const FIGURES: [(Figure, &str); 8] = [
     (Figure::Window, "window|interval|period|duration"),
     (Figure::Limit, "limit|limits|quota|max|maximum|total|allowed|allotted|capacity"),
 ];
-const FILLER: &str =
-    "x|rate|api|request|requests|req|call|calls|per|in|at|after|time|timestamp|epoch|date|utc|info|value|next|this";
+const FILLER: &str = "x|rate|api|request|requests|req|call|calls|per|in|at|after|time|timestamp|epoch|date|utc|info|value|next|this|counter";
 const UNITS: &str = "tokens|points|credits|complexity|weight|bytes|characters|units";
 /// Limits on these are not limits on calls.
 const OTHER_SUBJECTS: &str = "page|pages|pagination|paging|storage|disk|upload|size|memory|results|items|rows";
@@ -140,7 +140,9 @@ impl Name {
         let mut count = "";
         for word in words.iter() {
             // In `x-ms-retry-after`, a unit that comes before all else is a vendor's prefix.
-            let is_prefix = words.iter().find(|&word| word != "x") == Some(word) && word.len() <= 2;
+            let is_prefix = words.iter().find(|&word| word != "x") == Some(word)
+                && word.len() <= 2
+                && !words.has("before|until|to");
             let is_repeated = words.iter().filter(|&other| other == word).count() > 1;
             match unit_ms(word).filter(|_| !is_prefix || is_repeated) {
                 Some(ms) if is_time && count.is_empty() && counts_time(word, role) => name.time_unit_ms = ms,
@@ -157,7 +159,11 @@ impl Name {
 
     fn add_window(&mut self, word: &str) {
         self.window_ms = window_ms(word, SECOND_MS).or(self.window_ms);
-        self.add_label(word);
+        // `limit-per-day` and `remaining-today` are one limit.
+        let usual = ["second", "minute", "hour", "day", "week", "month"]
+            .into_iter()
+            .find(|usual| unit_ms(usual) == unit_ms(word));
+        self.add_label(usual.unwrap_or(word));
     }
 
     fn add_label(&mut self, word: &str) {

@@ -15,13 +15,13 @@ const LINKS: &str = "in|after|for|at|on|until|about|approximately|around|least|a
 const MOST_LINKS: usize = 5;
 
 /// The first wait that a message names: "try again in 7m12s", "wait a minute", "resets at 2027-02-01T00:00:00Z".
-pub fn stated_wait(message: &str, wall_ms: f64) -> Option<Moment> {
+pub fn stated_wait(message: &str, server_now: f64) -> Option<Moment> {
     let words: Vec<&str> = message.split_ascii_whitespace().map(bare).collect();
     (0..words.len()).filter(|&at| is_among(without_comma(words[at]), CUES)).find_map(|cue| {
         let links = words[cue + 1..].iter().take(MOST_LINKS).take_while(|word| is_among(without_comma(word), LINKS));
         let (lead, rest) = words[cue..].split_at(1 + links.count());
         let link = lead[lead.len() - 1].to_ascii_lowercase();
-        leading_date(rest).or_else(|| leading_delay(rest, &link)).or_else(|| bare_number(rest, &link, wall_ms))
+        leading_date(rest).or_else(|| leading_delay(rest, &link)).or_else(|| bare_number(rest, &link, server_now))
     })
 }
 
@@ -55,9 +55,9 @@ fn leading_delay(words: &[&str], link: &str) -> Option<Moment> {
 }
 
 /// "Retry after 5" counts seconds, and "until 1798891260" is a date. "Retry after 5 attempts" is neither.
-fn bare_number(words: &[&str], link: &str, wall_ms: f64) -> Option<Moment> {
+fn bare_number(words: &[&str], link: &str, server_now: f64) -> Option<Moment> {
     let (count, rest) = leading(words.first()?, |letter| letter.is_ascii_digit() || letter == '.');
-    let stated = wait(count, SECOND_MS, wall_ms).filter(|_| without_comma(rest).is_empty())?;
+    let stated = wait(count, SECOND_MS, server_now).filter(|_| without_comma(rest).is_empty())?;
     let is_last = words.get(1).is_none_or(|next| next.starts_with(char::is_uppercase) && unit_ms(next).is_none());
     (stated.absolute || (is_last && (link.ends_with("after") || link == "in"))).then_some(stated)
 }

@@ -21,7 +21,7 @@ pub fn unit_ms(name: &str) -> Option<f64> {
         "s" | "sec" | "secs" | "second" | "seconds" | "secondly" => SECOND_MS,
         "m" | "min" | "mins" | "minute" | "minutes" | "minutely" => MINUTE_MS,
         "h" | "hr" | "hrs" | "hour" | "hours" | "hourly" => HOUR_MS,
-        "d" | "day" | "days" | "daily" => DAY_MS,
+        "d" | "day" | "days" | "daily" | "today" => DAY_MS,
         "week" | "weeks" | "weekly" => 7.0 * DAY_MS,
         "month" | "months" | "monthly" => 30.0 * DAY_MS,
         "year" | "years" | "yearly" => 365.0 * DAY_MS,
@@ -54,10 +54,10 @@ pub fn moment(text: &str, unit_ms: f64) -> Option<Moment> {
 }
 
 /// Like [`moment`], for a wait: a number that would be a date long past is a long delay, not no wait at all.
-pub fn wait(text: &str, unit_ms: f64, wall_ms: f64) -> Option<Moment> {
+pub fn wait(text: &str, unit_ms: f64, server_now: f64) -> Option<Moment> {
     let moment = moment(text, unit_ms)?;
     match number(text) {
-        Some(count) if moment.absolute && moment.ms < wall_ms - 30.0 * DAY_MS => Some(delay(count * unit_ms, 1.0)),
+        Some(count) if moment.absolute && moment.ms < server_now - 30.0 * DAY_MS => Some(delay(count * unit_ms, 1.0)),
         _ => Some(moment),
     }
 }

@@ -152,6 +152,9 @@ impl Search {
                 _ => {}
             }
         }
+        for key in path::possible_keys(parts.address) {
+            self.secrets.add(key.as_bytes());
+        }
         if let Some(secret) = path::credential(parts.address) {
             self.add(Rank::Url, secret.as_bytes());
         }

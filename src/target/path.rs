@@ -50,6 +50,11 @@ pub fn credential(address: &Address) -> Option<&str> {
     None
 }
 
+/// The segments that are long and random enough to be a credential, wherever they stand.
+pub fn possible_keys(address: &Address) -> impl Iterator<Item = &str> {
+    segments(address.path()).filter(|segment| is_key(segment))
+}
+
 fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty())
 }

@@ -111,6 +111,14 @@ impl<'a> Member<'a> {
         self.remaining == other.remaining && (self.limit.is_none() || self.limit == other.limit)
     }
 
+    /// Whether this is only a size, and the other only a count that fits it.
+    pub fn is_size_of(&self, other: &Member) -> bool {
+        (self.remaining, other.limit) == (None, None)
+            && self.reset.is_none()
+            && other.remaining.is_some_and(|left| Some(left) <= self.limit)
+            && self.window_ms.zip(other.window_ms).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
     pub fn has_counts(&self) -> bool {
         self.limit.is_some() || self.remaining.is_some()
     }

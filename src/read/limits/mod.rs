@@ -118,11 +118,10 @@ impl<'a> Limits<'a> {
                     // One reset among several limits is that of the limit that ran out.
                     let is_meant = counted == 1 || (ours.reset.is_some() && theirs.remaining == Some(0.0));
                     theirs.has_counts() && theirs.reset.is_none() && is_meant
-                } else if extra.is_bare_size() {
-                    counted == 2
-                        && theirs.limit.is_none()
-                        && theirs.remaining.is_some()
-                        && theirs.remaining <= ours.limit
+                } else if ours.is_size_of(theirs) {
+                    let named_alike =
+                        extra.header.label.rsplit_once('-').map_or("", |(start, _)| start) == home.header.label;
+                    extra.header.unit == home.header.unit && (counted == 2 || named_alike)
                 } else {
                     extra.header.is_standard && !home.header.is_standard && ours.agrees(theirs)
                 }
@@ -143,6 +142,7 @@ impl<'a> Draft<'a> {
         if let Some(policy) = policy {
             own.absorb(policy);
         }
+        own.window_ms = own.window_ms.or(self.header.window_ms);
         if let (None, Some(limit), Some(used)) = (own.remaining, own.limit, own.used) {
             own.remaining = Some((limit - used).max(0.0));
         }
@@ -154,14 +154,14 @@ impl<'a> Draft<'a> {
         !self.header.label.is_empty()
             && self.header.unit == Unit::Requests
             && figures.reset.is_none()
-            && figures.remaining.or(figures.window_ms).or(self.header.window_ms).is_none()
+            && figures.remaining.or(figures.window_ms).is_none()
     }
 
     fn stated(&self, has_several_policies: bool) -> StatedLimit {
         let figures = &self.figures;
         let named_window = || Words::of(figures.name).iter().find(|word| word.len() > 2).and_then(unit_ms);
-        let window_ms = figures.window_ms.or(self.header.window_ms);
-        let window_ms = if figures.name.is_empty() { window_ms } else { window_ms.or_else(named_window) };
+        let window_ms =
+            if figures.name.is_empty() { figures.window_ms } else { figures.window_ms.or_else(named_window) };
         StatedLimit {
             name: self.name(window_ms.filter(|_| has_several_policies)),
             unit: match figures.unit {

@@ -1,4 +1,4 @@
-//! Every answer in tests/cases/responses*.jsonl gets its verdict. tests/cases/README.md says how a case is read.
+//! Every answer in tests/cases/responses*.jsonl gets its verdict. docs/answers.md says how a case is read.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-fn cases(file: &str) -> Vec<Value> {
+pub fn cases(file: &str) -> Vec<Value> {
     let text = fs::read_to_string(format!("tests/cases/{file}")).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
