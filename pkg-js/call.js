@@ -4,7 +4,7 @@
 /** @import { SavedRequest } from "./http/request.js" */
 /** @import { Outcome, Reason } from "./index.js" */
 import { Attempt } from "./http/attempt.js";
-import { HoldoffError, recordError, recordResponse } from "./outcome.js";
+import { HoldoffError, recordError, recordRequest, recordResponse } from "./outcome.js";
 
 /**
  * One call, from `fetch(...)` to its result.
@@ -19,6 +19,7 @@ export class Call {
   #request;
   /** @type {Order[]} */
   #orders = [];
+  #obeyed = 0;
   /** @type {((value?: unknown) => void) | undefined} */
   #wake;
   /** @type {Attempt | undefined} */
@@ -45,6 +46,7 @@ export class Call {
   deliver(order) {
     this.#orders.push(order);
     this.#wake?.();
+    this.#wake = undefined;
   }
 
   /**
@@ -53,19 +55,19 @@ export class Call {
    * @param {Order} order
    */
   interrupt(order) {
-    this.#orders = [];
+    this.#obeyed = this.#orders.length;
     this.deliver(order);
   }
 
   /** @returns {Promise<Response>} */
   async run() {
-    const unfollow = this.#request.abort?.follow(() => this.#engine.step({ cancel: { call: this.id } }, this));
+    const unfollow = this.#request.abort?.follow(() => this.#engine.step((core) => core.cancel(this.id), this));
     try {
       this.#begin();
       for (;;) {
-        const order = this.#orders.shift();
-        if (!order) await new Promise((resolve) => (this.#wake = resolve));
-        else if (order.finish) {
+        while (this.#obeyed === this.#orders.length) await new Promise((resolve) => (this.#wake = resolve));
+        const order = this.#orders[this.#obeyed++];
+        if (order.finish) {
           if (this.#unreported) await this.#attempt?.report;
           return this.#finish(order.finish.outcome, order.finish.message);
         } else if (order.fault) {
@@ -84,18 +86,10 @@ export class Call {
       this.deliver({ finish: { call: this.id, outcome: this.#ownOutcome("cancelled"), message: "" } });
       return;
     }
-    const listen = this.#events.wanted;
-    const begin = {
-      call: this.id,
-      client: this.#client.id,
-      method,
-      url,
-      headers: headerText,
-      options,
-      oneShot,
-      listen,
-    };
-    this.#engine.begin(this, this.#client, begin);
+    const [client, listen] = [this.#client, this.#events.wanted];
+    this.#engine.begin(this, client, (core) =>
+      core.begin(this.id, client.id, method, url, headerText, options, oneShot, listen),
+    );
   }
 
   /** @param {Order} order */
@@ -107,13 +101,13 @@ export class Call {
     else if (showRequest) {
       const text = this.#request.body.text(showRequest.maxBytes);
       this.#engine.stepWhen(
-        text.then((body) => ({ requestBody: { call, body } })),
+        text.then((body) => (core) => core.requestBody(call, body)),
         this,
       );
     } else if (showResponse) {
       const text = /** @type {Attempt} */ (this.#attempt).text(showResponse);
       this.#engine.stepWhen(
-        text.then((body) => ({ responseBody: { call, body } })),
+        text.then((body) => (core) => core.responseBody(call, body)),
         this,
       );
     } else if (invalid) throw new TypeError(invalid.message);
@@ -145,6 +139,7 @@ export class Call {
     const ended = this.#unreported ? this.#ownOutcome(judged.reason) : judged;
     ended.attempts = this.#attempts;
     if (this.#attempts === 0) ended.processed = "no";
+    if (this.#request.request) recordRequest(this.#request.request, ended);
 
     const attempt = this.#attempt;
     const signal = this.#request.abort?.signal;

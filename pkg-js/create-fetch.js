@@ -3,7 +3,7 @@ import { Call } from "./call.js";
 import { Clock } from "./engine/clock.js";
 import { Engine } from "./engine/engine.js";
 import { forgetLimits, readLimits } from "./engine/knowledge.js";
-import { toJsonValue } from "./engine/wasm.js";
+import { toJson } from "./engine/wasm.js";
 import { Events } from "./events.js";
 import { SavedRequest } from "./http/request.js";
 import { Transport } from "./http/transport.js";
@@ -29,7 +29,7 @@ export function createFetch(options = {}) {
   const engine = engines.get(store) ?? new Engine(store instanceof MemoryStore ? store.clock : new Clock(), shared);
   engines.set(store, engine);
 
-  const client = engine.createClient(toJsonValue(policy));
+  const client = engine.createClient(toJson(policy));
   const events = new Events(onEvent ?? undefined);
   const transport = new Transport(/** @type {typeof globalThis.fetch | undefined} */ (givenFetch));
 

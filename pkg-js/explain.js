@@ -1,5 +1,5 @@
 /** @import { ExplainInput, Explanation } from "./index.js" */
-import { retireWasm, toJsonValue, wasm } from "./engine/wasm.js";
+import { retireWasm, toJson, wasm } from "./engine/wasm.js";
 
 /**
  * @param {ExplainInput} input
@@ -7,9 +7,9 @@ import { retireWasm, toJsonValue, wasm } from "./engine/wasm.js";
  */
 export function explain(input) {
   const { request, response, now = Date.now(), ...rest } = input;
-  const plain = toJsonValue({ ...rest, request: withPlainHeaders(request), response: withPlainHeaders(response), now });
+  const json = toJson({ ...rest, request: withPlainHeaders(request), response: withPlainHeaders(response), now });
   try {
-    return wasm().explain(plain);
+    return wasm().explain(json);
   } catch (error) {
     if (!(error instanceof TypeError)) retireWasm();
     throw error;

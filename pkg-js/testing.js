@@ -19,7 +19,7 @@ function onNextTurn(task) {
 /** Jumps to the alarm whenever every call is waiting. While an answer is to come, time runs as usual. */
 class SkippingClock extends Clock {
   skippedMs = 0;
-  /** @type {{ wakeAt: number | null, engine: Engine } | undefined} */
+  /** @type {{ wakeAt: number, engine: Engine } | undefined} */
   #alarm;
   #turnPending = false;
 
@@ -34,24 +34,24 @@ class SkippingClock extends Clock {
     this.skip(ms);
     const engine = this.#alarm?.engine;
     // The timer was set for the time before the jump.
-    if (engine) super.setAlarm(null, engine);
+    if (engine) super.setAlarm(Infinity, engine);
     engine?.step();
   }
 
   /**
    * @override
-   * @param {number | null} wakeAt
+   * @param {number} wakeAt
    * @param {Engine} engine
    */
   setAlarm(wakeAt, engine) {
     super.setAlarm(wakeAt, engine);
     this.#alarm = { wakeAt, engine };
-    if (wakeAt === null || this.#turnPending) return;
+    if (wakeAt === Infinity || this.#turnPending) return;
     this.#turnPending = true;
     onNextTurn(() => {
       this.#turnPending = false;
-      const due = this.#alarm?.wakeAt ?? null;
-      if (due !== null && engine.hasCalls && !engine.busy) this.advance(Math.max(Math.ceil(due - this.now()), 0));
+      const due = this.#alarm?.wakeAt ?? Infinity;
+      if (due < Infinity && engine.hasCalls && !engine.busy) this.advance(Math.max(Math.ceil(due - this.now()), 0));
     });
   }
 }

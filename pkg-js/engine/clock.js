@@ -16,8 +16,7 @@ export function startTimer(callback, ms) {
 export class Clock {
   #offset = 0;
   #latest = 0;
-  /** @type {number | null} */
-  #wakeAt = null;
+  #wakeAt = Infinity;
   /** @type {NodeJS.Timeout | undefined} */
   #timer;
 
@@ -42,14 +41,14 @@ export class Clock {
   /**
    * Replaces the last alarm.
    *
-   * @param {number | null} wakeAt
+   * @param {number} wakeAt Infinity for none.
    * @param {import("./engine.js").Engine} engine
    */
   setAlarm(wakeAt, engine) {
     if (wakeAt !== this.#wakeAt) {
       clearTimeout(this.#timer);
       this.#wakeAt = wakeAt;
-      this.#timer = wakeAt === null ? undefined : this.#startAlarm(wakeAt, engine);
+      this.#timer = wakeAt === Infinity ? undefined : this.#startAlarm(wakeAt, engine);
     }
     if (engine.hasCalls) this.#timer?.ref?.();
     else this.#timer?.unref?.();
@@ -67,7 +66,7 @@ export class Clock {
         // Only a fake timer fires this early. Its time has passed, though `performance.now` may not show it.
         const early = due - this.now();
         if (early > TIMER_SLACK_MS) this.#offset += early;
-        this.#wakeAt = null;
+        this.#wakeAt = Infinity;
         this.#timer = undefined;
         engine.step();
       },

@@ -1,30 +1,33 @@
 /** @import { Call } from "../call.js" */
 /** @import { Store } from "../index.js" */
 /** @import { Clock } from "./clock.js" */
-/** @import { Exchange, Input, Output, Step } from "./protocol.js" */
+/** @import { Core, Exchange, Input, Output } from "./protocol.js" */
+import { served } from "../outcome.js";
 import { inBrowser } from "../platform.js";
 import { retireWasm, wasm } from "./wasm.js";
 
 /**
  * The options of one `createFetch`.
  *
- * @typedef {{ id: number, options: unknown }} Client
+ * @typedef {{ id: number, options: string }} Client
  */
 
 /** Steps the Rust engine of one store, and routes its outputs to the calls, the store and the clock. */
 export class Engine {
   #clock;
   #store;
-  /** @type {InstanceType<import("./wasm.js").Bindings["Engine"]> | undefined} */
+  /** @type {Core | undefined} */
   #core;
   /** @type {WeakSet<Client>} */
   #opened = new WeakSet();
   /** @type {Map<number, Call>} */
   #calls = new Map();
+  /** @type {Output[]} The outputs for `ask`. */
+  #answers = [];
   #awaited = 0;
   #lastId = 0;
   /** @type {FinalizationRegistry<number>} */
-  #collected = new FinalizationRegistry((client) => this.step({ close: { client } }));
+  #collected = new FinalizationRegistry((client) => this.step((core) => core.close(client)));
 
   /**
    * @param {Clock} clock
@@ -49,7 +52,7 @@ export class Engine {
   }
 
   /**
-   * @param {unknown} options
+   * @param {string} options JSON.
    * @returns {Client}
    */
   createClient(options) {
@@ -62,12 +65,12 @@ export class Engine {
   /**
    * @param {Call} call
    * @param {Client} client
-   * @param {import("./protocol.js").Begin} begin
+   * @param {Input} begin
    */
   begin(call, client, begin) {
     if (!this.#opened.has(client)) this.#open(client);
     this.#calls.set(call.id, call);
-    this.step({ begin }, call);
+    this.step(begin, call);
   }
 
   /**
@@ -100,13 +103,14 @@ export class Engine {
   }
 
   /**
-   * Steps, and returns the outputs. A trap is thrown, and fails no call.
+   * Steps, and returns the outputs that concern no call. A trap is thrown, and fails no call.
    *
    * @param {Input} input
    */
   ask(input) {
     try {
-      return this.#advance(input);
+      this.#advance(input);
+      return this.#answers.splice(0);
     } catch (cause) {
       this.#replace(cause);
       throw cause;
@@ -116,26 +120,35 @@ export class Engine {
   /** @param {Input} [input] */
   #advance(input) {
     this.#core ??= new (wasm().Engine)(this.#store !== undefined);
-    /** @type {Step} */
-    const { outputs, wakeAt } = this.#core.step(this.#clock.now(), this.#clock.wall(), input);
-    for (const output of outputs) this.#route(output);
-    this.#clock.setAlarm(wakeAt, this);
-    return outputs;
+    input?.(this.#core);
+    this.#clock.setAlarm(this.#core.step(this.#clock.now(), this.#clock.wall(), this), this);
   }
 
   /** @param {Client} client */
   #open(client) {
-    const context = inBrowser ? "browser" : "process";
-    const outputs = this.ask({ open: { client: client.id, options: client.options, context } });
-    const invalid = outputs.find((output) => output.invalid)?.invalid;
-    if (invalid) throw new TypeError(invalid.message);
+    const [answer] = this.ask((core) => core.open(client.id, client.options, inBrowser));
+    if (answer?.invalid) throw new TypeError(answer.invalid.message);
     this.#opened.add(client);
   }
 
+  // The next three are `Host` of src/js/engine.rs. They run inside a step, so they run none of the user's code.
+
+  /** @type {(call: number, attempt: number, timeoutMs: number, repeatable: boolean) => void} */
+  onSend(call, _attempt, timeoutMs, repeatable) {
+    this.#calls.get(call)?.deliver({ send: { call, timeoutMs, repeatable } });
+  }
+
+  /** @type {(call: number, attempts: number, waitedMs: number, status: number, requestId?: string) => void} */
+  onServed(call, attempts, waitedMs, status, id) {
+    this.#calls.get(call)?.deliver({ finish: { call, outcome: served(attempts, waitedMs, status, id), message: "" } });
+    this.#calls.delete(call);
+  }
+
   /** @param {Output} output */
-  #route(output) {
-    if (output.swap) return this.stepWhen(this.#exchange(output.swap));
+  onOutput(output) {
+    if (output.swap) return this.stepWhen(Promise.resolve(output.swap).then((swap) => this.#exchange(swap)));
     const { call } = Object.values(output)[0];
+    if (call === undefined) this.#answers.push(output);
     this.#calls.get(call)?.deliver(output);
     if (output.finish || output.invalid) this.#calls.delete(call);
   }
@@ -149,12 +162,12 @@ export class Engine {
       const { swapped, value, now } = await /** @type {Store} */ (this.#store).swap(key, expected, next, ttlMs);
       // A malformed answer is the store's fault, and must not pass for the engine's.
       if (typeof swapped === "boolean" && typeof (value ?? "") === "string" && Number.isFinite(now)) {
-        return { swapped: { exchange, swapped, value: value ?? null, now } };
+        return (core) => core.swapped(exchange, swapped, value, now);
       }
     } catch {
       // The error can quote the store's address and password, so only the fact goes on.
     }
-    return { storeFailed: { exchange } };
+    return (core) => core.storeFailed(exchange);
   }
 
   /**
@@ -169,7 +182,7 @@ export class Engine {
     this.#core = undefined;
     this.#opened = new WeakSet();
     this.#calls.clear();
-    this.#clock.setAlarm(null, this);
+    this.#clock.setAlarm(Infinity, this);
     for (const call of calls) call.interrupt(call === culprit ? { fault: { cause } } : { restart: true });
   }
 }

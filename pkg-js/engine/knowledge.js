@@ -15,7 +15,11 @@ const STORE_PATIENCE_MS = 5000;
  */
 export async function readLimits(engine, store) {
   const stored = store && (await withinPatience(readAll(store)).catch(() => undefined));
-  const { sharing, limits } = answerOf(engine.ask({ limits: { stored: stored ?? [] } }), "limits");
+  const [answer] = engine.ask((core) => {
+    for (const { key, value, now } of stored ?? []) core.stored(key, value, now);
+    core.limits();
+  });
+  const { sharing, limits } = /** @type {Required<Output>} */ (answer).limits;
   return { store: store?.name ?? "memory", sharing: sharing && stored !== undefined, limits };
 }
 
@@ -24,20 +28,11 @@ export async function readLimits(engine, store) {
  * @param {Store} [store] Absent for the memory store.
  */
 export async function forgetLimits(engine, store) {
-  const outputs = engine.ask({ reset: {} });
+  const [answer] = engine.ask((core) => core.reset());
   if (!store) return;
-  const blank = answerOf(outputs, "blank");
+  const { blank } = /** @type {Required<Output>} */ (answer);
   const keys = await withinPatience(store.keys());
   await withinPatience(Promise.all(Array.from(keys, (key) => overwrite(store, key, blank))));
-}
-
-/**
- * @template {keyof Output} Kind
- * @param {Output[]} outputs
- * @param {Kind} kind
- */
-function answerOf(outputs, kind) {
-  return /** @type {NonNullable<Output[Kind]>} */ (outputs.find((output) => kind in output)?.[kind]);
 }
 
 /**
@@ -47,7 +42,7 @@ function answerOf(outputs, kind) {
 async function readAll(store) {
   const reads = Array.from(await store.keys(), async (key) => {
     const { value, now } = await store.swap(key, null, null, 0);
-    return value === null ? [] : [{ key, value, now }];
+    return typeof value === "string" ? [{ key, value, now }] : [];
   });
   return (await Promise.all(reads)).flat();
 }

@@ -1,18 +1,8 @@
 // The engine's inputs and outputs, as docs/protocol.md describes them.
 import type { HoldoffEvent, Limit, Outcome } from "../index.js";
+import type { Bindings } from "./wasm.js";
 
 export type Failure = "connect" | "timeout" | "reset" | "unknown";
-
-export interface Begin {
-  call: number;
-  client: number;
-  method: string;
-  url: string;
-  headers: string;
-  options: unknown;
-  oneShot: boolean;
-  listen: boolean;
-}
 
 export interface Stored {
   key: string;
@@ -20,23 +10,15 @@ export interface Stored {
   now: number;
 }
 
-export type Input =
-  | { open: { client: number; options: unknown; context: "process" | "browser" } }
-  | { close: { client: number } }
-  | { begin: Begin }
-  | { requestBody: { call: number; body: string } }
-  | { answered: { call: number; status: number; headers: string; redirected: boolean } }
-  | { responseBody: { call: number; body: string } }
-  | { failed: { call: number; error: Failure; redirected: boolean } }
-  | { cancel: { call: number } }
-  | { swapped: { exchange: number; swapped: boolean; value: string | null; now: number } }
-  | { storeFailed: { exchange: number } }
-  | { limits: { stored: Stored[] } }
-  | { reset: object };
+export type Core = InstanceType<Bindings["Engine"]>;
+
+/** Tells the engine what happened, for its next step. */
+export type Input = (core: Core) => void;
 
 export interface Send {
   call: number;
-  timeoutMs: number | null;
+  /** Infinity for none. */
+  timeoutMs: number;
   repeatable: boolean;
 }
 
@@ -66,11 +48,6 @@ export interface Output {
   swap?: Exchange;
   limits?: { sharing: boolean; limits: Limit[] };
   blank?: { value: string; ttlMs: number };
-}
-
-export interface Step {
-  outputs: Output[];
-  wakeAt: number | null;
 }
 
 /** What a call is told: an output of the engine, or that the engine failed on it or was replaced. */

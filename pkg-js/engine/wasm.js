@@ -31,15 +31,14 @@ export function retireWasm() {
 }
 
 /**
- * The JSON value of what a user gave. What JSON would turn into null or drop goes as text, to be refused by name.
+ * What a user gave, as JSON. What JSON would drop or turn into null goes as a list, which is refused by name.
  *
  * @param {unknown} given
- * @returns {unknown}
  */
-export function toJsonValue(given) {
-  const text = JSON.stringify(given, (_, value) => {
-    if (typeof value === "number" && !Number.isFinite(value)) return String(value);
-    return ["function", "symbol", "bigint"].includes(typeof value) ? `a ${typeof value}` : value;
+export function toJson(given) {
+  return JSON.stringify(given, (_, value) => {
+    if (typeof value === "string") return value.toWellFormed();
+    if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
+    return ["function", "symbol", "bigint"].includes(typeof value) ? [typeof value] : value;
   });
-  return JSON.parse(text);
 }

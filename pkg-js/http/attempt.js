@@ -38,7 +38,8 @@ export class Attempt {
    */
   constructor(request, send) {
     /** What to tell the engine. It never rejects. */
-    this.report = send.timeoutMs === null ? this.#run(request, send) : this.#runTimed(request, send, send.timeoutMs);
+    this.report =
+      send.timeoutMs === Infinity ? this.#run(request, send) : this.#runTimed(request, send, send.timeoutMs);
   }
 
   /** @param {BodyBounds} bounds */
@@ -99,7 +100,7 @@ export class Attempt {
         this.#abandoned = true;
         this.#error = new DOMException(`No response came within ${Math.ceil(timeoutMs)} ms`, "TimeoutError");
         controller.abort(this.#error);
-        resolve({ failed: { call: send.call, error: "timeout", redirected: this.#redirected } });
+        resolve((core) => core.failed(send.call, "timeout", this.#redirected));
       }, timeoutMs);
       this.#run(request, send, controller.signal).then((report) => {
         clearTimeout(timer);
@@ -136,10 +137,12 @@ export class Attempt {
       if (!Number.isInteger(status)) throw new TypeError("The wrapped fetch gave something other than a Response");
       if (this.#abandoned) cancelBody(response);
       else this.response = response;
-      return { answered: { call, status, headers: headerText(headers), redirected: redirected === true } };
+      const text = headerText(headers);
+      return (core) => core.answered(call, status, text, redirected === true);
     } catch (error) {
       this.#error ??= error;
-      return { failed: { call, error: failureOf(error), redirected: this.#redirected || guarded !== watching } };
+      const failure = failureOf(error);
+      return (core) => core.failed(call, failure, this.#redirected || guarded !== watching);
     }
   }
 }

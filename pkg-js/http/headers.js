@@ -6,9 +6,8 @@
 export function headerText(headers) {
   if (!headers) return "";
   let text = "";
-  for (const [name, value] of Symbol.iterator in headers ? headers : Object.entries(headers)) {
-    text += `${name}:${value}\n`;
-  }
+  if (Symbol.iterator in headers) for (const field of headers) text += `${field[0]}:${field[1]}\n`;
+  else for (const name in headers) text += `${name}:${headers[name]}\n`;
   return text;
 }
 

@@ -1,5 +1,5 @@
 /** @import { HoldoffInit } from "../index.js" */
-import { toJsonValue } from "../engine/wasm.js";
+import { toJson } from "../engine/wasm.js";
 import { inBrowser } from "../platform.js";
 import { Abort } from "./abort.js";
 import { copyHeaders, headerText } from "./headers.js";
@@ -31,15 +31,15 @@ export class SavedRequest {
    */
   constructor(input, given, send) {
     const request = isRequest(input) ? input : undefined;
-    /** @type {RequestInit} */
+    /** @type {RequestInit & Record<string, unknown>} */
     const init = {};
-    // Any `init` resets a request's referrer.
-    if (request && (request.referrerPolicy || request.referrer !== "about:client")) {
+    // Inherited members count too, as when a `Request` is given for `init`.
+    for (const key in given) if (key !== "holdoff") init[key] = given[/** @type {keyof HoldoffInit} */ (key)];
+    // Any `init` resets a request's referrer, and an attempt always has one.
+    if (request && (request.referrerPolicy || request.referrer !== "about:client") && !Object.keys(init).length) {
       init.referrer = request.referrer;
       init.referrerPolicy = request.referrerPolicy;
     }
-    // Inherited members count too, as when a `Request` is given for `init`.
-    for (const key in given) if (key !== "holdoff") Reflect.set(init, key, Reflect.get(given, key));
 
     const headers = init.headers ?? request?.headers;
     if (headers) init.headers = copyHeaders(headers);
@@ -54,7 +54,7 @@ export class SavedRequest {
     this.method = String(init.method ?? request?.method ?? "GET");
     this.url = inBrowser ? new Request(this.#address).url : this.#address;
     this.headerText = headerText(init.headers);
-    this.options = given?.holdoff ? toJsonValue(given.holdoff) : undefined;
+    this.options = given?.holdoff ? toJson(given.holdoff) : undefined;
     this.body = saveBody(given?.body, request);
     this.oneShot = this.body.oneShot;
   }

@@ -23,7 +23,7 @@ export type Reason =
   | "store_unavailable"
   | "store_restored";
 
-/** The name of a built-in profile, or a profile of your own, as `profiles/schema.json` describes it. */
+/** The name of a built-in profile, or a profile of your own, as `profiles/profile.schema.json` describes it. */
 export type Profile = string | object;
 
 /** What can be set both for a client and for one call. */

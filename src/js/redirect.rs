@@ -39,13 +39,13 @@ pub fn next_hop(response: &Response, method: &str) -> Result<JsValue, JsValue> {
     let Some(location) = response.headers().get("location")? else {
         return Ok(JsValue::UNDEFINED);
     };
-    super::to_js(&Hop {
+    Ok(super::to_js(&Hop {
         location: as_utf8(location),
         method: if becomes_get { "GET" } else { method },
         keeps_body: !becomes_get,
         dropped: if becomes_get { BODY_HEADERS } else { &[] },
         credentials: ORIGIN_HEADERS,
-    })
+    }))
 }
 
 /// A header's value has one character for each byte, but `fetch` reads a location's bytes as UTF-8.

@@ -32,3 +32,11 @@ for (const job of ["a file", "a stream", "a body factory", "a Request made from 
     await assertGrowsUnder(32, job, file);
   });
 }
+
+test("past 250,000 calls, the next is refused at once, and the queue is unharmed", async () => {
+  const { code, stdout, stderr } = await node(["tests/node/support/full-queue.js"]);
+  assert.equal(code, 0, stderr);
+  const { message, ...rest } = JSON.parse(stdout);
+  assert.match(message, /was not sent: the queue is full/);
+  assert.deepEqual(rest, { reason: "queue_full", hasRetryAt: true, served: 250_000 });
+});

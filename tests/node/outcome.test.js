@@ -15,11 +15,13 @@ test("an outcome has every key", async (t) => {
 test("it is found through clones and the wrappings of SDKs", async (t) => {
   const server = await serve(t, throttle(3600));
   const { fetch } = client();
-  const response = await fetch(server.url);
+  const request = new Request(server.url);
+  const response = await fetch(request);
   const unsent = await rejection(fetch(server.url));
   for (const wrapped of [
     response.clone().clone(),
     { response },
+    { request },
     { headers: response.headers },
     { cause: { response } },
   ]) {
@@ -43,7 +45,7 @@ test("it is undefined for what holdoff never saw", () => {
 test("holdoff's own error never reads as a timeout, which the OpenAI SDK would drop", async (t) => {
   const server = await serve(t, throttle(100));
   const { fetch } = client();
-  const url = `${server.url}/timeout`;
+  const { url } = server;
   await fetch(url, { holdoff: { maxWaitMs: 0 } });
   for (const holdoff of [{ maxWaitMs: 0 }, { deadlineMs: 1000, timeoutMs: 10 }]) {
     const error = await rejection(fetch(url, { holdoff }));

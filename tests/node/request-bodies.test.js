@@ -27,7 +27,8 @@ const REPLAYABLE = {
   "an ArrayBuffer": (url) => [url, post(bytes().buffer)],
   "a Blob": (url) => [url, post(new Blob([TEXT], { type: "text/x-test" }))],
   URLSearchParams: (url) => [url, post(new URLSearchParams({ q: TEXT }))],
-  "a Request": (url) => [new Request(url, { ...post(TEXT), headers: { "x-own": "1" }, referrer: `${url}/from` })],
+  "a Request": (url) => [new Request(url, { ...post(TEXT), headers: { "x-own": "1" } })],
+  "a Request with a referrer": (url) => [new Request(url, { ...post(TEXT), referrer: `${url}/from` })],
   "a Request with no body": (url) => [new Request(url, { method: "DELETE" })],
   "a Request whose body init replaces": (url) => [new Request(url, post("old")), { body: TEXT }],
 };

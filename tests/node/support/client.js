@@ -38,7 +38,7 @@ export function node(args, { env, input } = {}) {
     const child = execFile(process.execPath, args, options, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
-    child.stdin.end(input);
+    child.stdin.on("error", () => {}).end(input);
   });
 }
 
