@@ -6,7 +6,7 @@ HOLDOFF_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/holdoff
 MAGO_VERSION=1.29.0
 
 PHP_PACKAGES=(
-  php-cli php-curl php-fpm php-redis composer phpunit php-codesniffer
+  php-cli php-curl php-fpm php-redis php-zip composer phpunit php-codesniffer
   php-guzzlehttp-guzzle php-illuminate-http php-illuminate-queue php-nyholm-psr7 php-predis
   php-psr-http-client php-psr-http-factory php-psr-http-message php-psr-log php-psr-simple-cache
   php-symfony-cache php-symfony-http-client
@@ -36,8 +36,8 @@ use_debian() {
 
 use_pinned_rust() {
   use_debian build-essential ca-certificates
-  # Debian has rustup from version 13 on.
-  command -v rustup >/dev/null || command -v micromamba >/dev/null || use_debian rustup
+  # Debian has rustup from version 13 on. Without it, toolchain.sh says what to install.
+  command -v rustup >/dev/null || command -v micromamba >/dev/null || use_debian rustup || true
   source scripts/toolchain.sh
 }
 
