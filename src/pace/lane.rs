@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::blind::Blind;
 use super::block::Block;
 use super::flights::Berth;
-use super::stated::{Gauge, Traffic};
+use super::stated::Gauge;
+use super::traffic::Traffic;
 use super::{Ask, Hold, LONG_AGO, Report, Ticket, Turn};
 use crate::reading::{Reading, StatedLimit, Unit};
 
@@ -32,15 +33,6 @@ pub struct Lane {
     pub last_refused: f64,
     round_trip_ms: f64,
     quickest_ms: Option<f64>,
-}
-
-/// The time by which the server had counted a call. A round trip that took longer than usual may have spent the
-/// difference on its way there, but a slow server counts a call long before it answers.
-pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64) -> f64 {
-    let round_trip = report.round_trip_ms();
-    let usual = quickest_ms.map_or(0.0, |quickest| quickest.min(round_trip));
-    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 2.0 { window_ms / 25.0 } else { window_ms / 3.0 };
-    report.sent + (round_trip - 0.8 * usual).min(most) + 2.0
 }
 
 impl Lane {

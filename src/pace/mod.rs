@@ -15,6 +15,7 @@ mod routes;
 mod server_clock;
 mod settle;
 mod stated;
+mod traffic;
 mod view;
 
 pub use flights::LEASE_MS;

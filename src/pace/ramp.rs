@@ -16,6 +16,7 @@ const LAST_STEP: u8 = 24;
 pub struct Ramp {
     step: u8,
     earned: f32,
+    answers: f32,
     next_step_at: Option<f64>,
 }
 
@@ -33,9 +34,11 @@ impl Ramp {
         Some(Hold::for_answer(*self.next_step_at.get_or_insert(now + pause), Reason::WarmingUp))
     }
 
-    /// An answer that was no refusal. One that shows plenty of room counts for more.
-    pub fn answered(&mut self, plenty_left: bool) {
-        self.earned += if plenty_left { 2.0 } else { 0.2 };
+    /// An answer that was no refusal. One that states its limits, with no sign of others, counts for more.
+    pub fn answered(&mut self, is_counted: bool) {
+        // What is in flight when an unstated limit is reached is refused, and small limits are the most common.
+        self.answers += 1.0;
+        self.earned += if is_counted { 2.0 } else { (self.answers / 70.0).min(0.5) };
         // Answers come quickly enough to steer by.
         if self.step == 0 {
             self.next_step_at = self.next_step_at.map(|at| at + 2.0);

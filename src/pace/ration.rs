@@ -46,7 +46,7 @@ impl Ration {
     }
 
     pub fn settle(&mut self, report: &Report) {
-        let counted = super::lane::counted_by(report, self.quickest_ms, self.per_ms);
+        let counted = super::traffic::counted_by(report, self.quickest_ms, self.per_ms);
         self.ledger.postpone(report.sent, counted, 1.0, self.per_ms);
         let round_trip = report.round_trip_ms();
         self.quickest_ms = Some(self.quickest_ms.map_or(round_trip, |quickest| quickest.min(round_trip)));

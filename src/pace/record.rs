@@ -10,7 +10,7 @@ use super::ramp::Ramp;
 use super::ration::Ration;
 use super::routes::Routes;
 use super::server_clock::ServerClock;
-use super::stated::Traffic;
+use super::traffic::Traffic;
 use super::{Admission, Ask, Hold, LONG_AGO, Ticket, Turn};
 use crate::profile::Limit;
 use crate::reason::Reason;

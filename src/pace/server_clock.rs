@@ -12,9 +12,9 @@ const DATE_LAG_MS: f64 = 150.0;
 pub struct ServerClock(Option<(f64, f64)>);
 
 impl ServerClock {
-    /// Takes in an answer, and returns the server's lead: by this machine's clock unless `Date` contradicts it, and
-    /// else the least possible, so that no reset is expected too soon.
-    pub fn lead(&mut self, report: &Report, refused: bool) -> f64 {
+    /// Takes in an answer, and returns the least and the most of the server's lead. Both are by this machine's clock,
+    /// unless `Date` contradicts it.
+    pub fn lead(&mut self, report: &Report, refused: bool) -> (f64, f64) {
         if let Some(date) = report.reading.and_then(|reading| reading.date_ms) {
             let lag = if refused { 0.0 } else { DATE_LAG_MS };
             let (least, most) = (date - report.now, date + 1_000.0 + lag - report.sent);
@@ -25,8 +25,8 @@ impl ServerClock {
         }
         let local = report.wall - report.now;
         match self.0 {
-            Some((least, most)) if local < least || local > most => least,
-            _ => local,
+            Some((least, most)) if local < least || local > most => (least, most),
+            _ => (local, local),
         }
     }
 }

@@ -25,7 +25,8 @@ impl Record {
         let charged = self.place_of(berth);
         if let Some(place) = charged {
             let in_flight = self.traffic(&self.lanes[place], report.now).in_flight;
-            self.lanes[place].gauges.iter_mut().for_each(|gauge| gauge.land(&ticket.charges, in_flight));
+            let counted = report.reading.is_some_and(|reading| reading.verdict == Verdict::Success);
+            self.lanes[place].gauges.iter_mut().for_each(|gauge| gauge.land(&ticket.charges, in_flight, counted));
         }
         match report.reading {
             Some(reading) => self.learn(ask, ticket, report, reading),
@@ -65,9 +66,9 @@ impl Record {
         if refused {
             self.ramp.refused();
         } else {
-            let in_flight = self.flights.total();
-            let roomy =
-                |lane: &Lane| !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| gauge.has_plenty(in_flight));
+            let roomy = |lane: &Lane| {
+                !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))
+            };
             self.ramp.answered(place.is_some_and(|place| roomy(&self.lanes[place])));
         }
     }
@@ -84,7 +85,7 @@ impl Record {
                 true
             } else {
                 let shared = presumed || self.routes.under(lane.berth()).nth(1).is_some();
-                shared && contradicts(lane, answer)
+                shared && contradicts(lane, answer, ticket)
             };
             if !leaves {
                 return Some(place);
@@ -125,10 +126,10 @@ impl Record {
         let traffic = self.traffic(&self.lanes[place], report.now);
         let lane = &mut self.lanes[place];
         lane.meet(reading, &mut self.last_id);
-        let alone = ticket.depth == 1 && ticket.number == lane.sent && traffic.strangers == 0;
+
         let mut explained = false;
         for gauge in &mut lane.gauges {
-            explained |= gauge.settle(answer, &ticket.charges, &traffic, alone);
+            explained |= gauge.settle(answer, &ticket.charges, &traffic);
         }
         if ticket.number == 0 {
             lane.sent += 1;
@@ -143,14 +144,14 @@ impl Record {
             Verdict::Throttled(reach) if refused && !explained => {
                 lane.blind.refused(ticket, report, reach, wait_stated)
             }
-            Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(ticket, report),
+            Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(report, &traffic),
             _ => {}
         }
     }
 
     /// Joins lanes whose limits look alike, once one of them shows spending that is not its own.
     fn join_alike(&mut self, mut place: usize, now: f64) -> usize {
-        let suspect = |lane: &Lane| lane.gauges.iter().any(|gauge| gauge.shows_others(now));
+        let suspect = |lane: &Lane| lane.gauges.iter().any(|gauge| gauge.may_cover_more(now));
         while let Some(other) = (0..self.lanes.len()).find(|&other| {
             let (ours, theirs) = (&self.lanes[place], &self.lanes[other]);
             other != place
@@ -217,7 +218,7 @@ impl Record {
 }
 
 /// Whether the counters behind a lane could not have given this answer to one of its routes.
-fn contradicts(lane: &Lane, answer: &Answer) -> bool {
+fn contradicts(lane: &Lane, answer: &Answer, ticket: &Ticket) -> bool {
     let Answer { ask, reading, .. } = *answer;
     if lane.closed || lane.last_route == ask.key() {
         return false;
@@ -227,5 +228,5 @@ fn contradicts(lane: &Lane, answer: &Answer) -> bool {
         || reading
             .limits
             .iter()
-            .any(|stated| lane.gauge_for(stated).is_some_and(|gauge| gauge.rules_out(stated, answer)))
+            .any(|stated| lane.gauge_for(stated).is_some_and(|gauge| gauge.rules_out(stated, answer, &ticket.charges)))
 }

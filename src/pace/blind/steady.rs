@@ -1,7 +1,7 @@
 //! An even rate, measured between refusals.
 //!
-//! A bucket is empty at each refusal, so what was served between two of them is its rate. Calls go at that rate, and
-//! then ever faster until the next refusal; the longer the measurement, the later that comes.
+//! A bucket is empty at each refusal, so it refills at least as fast as calls were served between two of them. Calls go
+//! at that rate, and then ever faster until the next refusal. The longer the measurement, the later that comes.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub type Mark = (f64, f64);
 
 /// At this multiple of the measured rate with no refusal, the limit is taken to be gone.
-const GONE_AT: f64 = 8.0;
+const GONE_AT: f64 = 200.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Steady {
@@ -19,7 +19,7 @@ pub struct Steady {
     /// After how many calls the rate has grown by a third.
     horizon: f64,
     served: f64,
-    /// How many turns can be saved up while no call wants them.
+    /// How many slots the bucket holds.
     burst: f64,
     next_turn: f64,
 }
@@ -30,7 +30,7 @@ impl Steady {
             origin: first,
             last: first,
             measured_per_ms: 0.0,
-            horizon: 0.0,
+            horizon: 1.0,
             served: 0.0,
             burst,
             next_turn: mark.0,
@@ -40,7 +40,11 @@ impl Steady {
     }
 
     pub fn per_ms(&self) -> f64 {
-        self.measured_per_ms * (1.0 + (self.served / self.horizon).powi(3) / 3.0)
+        self.rate_after(self.served)
+    }
+
+    pub fn is_gone(&self) -> bool {
+        self.served > 100.0 && self.per_ms() > GONE_AT * self.measured_per_ms
     }
 
     /// When the next call may go, if not now.
@@ -50,27 +54,39 @@ impl Steady {
 
     pub fn take(&mut self, now: f64) {
         let spacing = 1.0 / self.per_ms();
-        let saved = (0.5 * self.burst - 1.0).max(0.0) * spacing + 5.0;
+        // Turns that no call wanted are saved, and so is what a late timer lost.
+        let saved = (0.5 * self.burst - 1.0).max(0.0) * spacing + if self.burst > 1.0 { 5.0 } else { 0.0 };
         self.next_turn = self.next_turn.max(now - saved) + spacing;
     }
 
-    /// Counts a served call, and returns whether the limit seems to be gone.
-    pub fn served(&mut self) -> bool {
+    pub fn served(&mut self) {
         self.served += 1.0;
-        self.per_ms() > GONE_AT * self.measured_per_ms
     }
 
     pub fn refused(&mut self, mark: Mark) {
         let rate_since = |from: Mark| (mark.1 - from.1).max(1.0) / (mark.0 - from.0).max(1.0);
-        let (long, recent) = (rate_since(self.origin), rate_since(self.last));
+        let (long, recent, count) = (rate_since(self.origin), rate_since(self.last), mark.1 - self.last.1);
         // Either the limit changed, or calls were too few for a while to use it.
-        if mark.1 - self.last.1 >= 10.0 && (recent / long - 1.0).abs() > 0.15 {
+        if count >= 10.0 && (recent / long - 1.0).abs() > 0.15 {
             self.origin = self.last;
         }
-        self.measured_per_ms = rate_since(self.origin).max(self.measured_per_ms / 2.0);
+        // A small bucket overflows while calls are slow, so its last calls say more of its rate than all of them do.
+        let kept_up = |calls: f64| self.rate_after(self.served - calls / 2.0) * (1.0 - (self.burst - 0.9) / calls);
+        let lately = [2.0, 8.0, 32.0].map(|times| times * self.burst).into_iter().filter(|&calls| calls <= self.served);
+        let lately = lately.map(kept_up).fold(0.0, f64::max).min(4.0 * recent);
+        let overall = rate_since(self.origin).max(self.measured_per_ms / 2.0);
+        if lately > overall {
+            self.origin = mark;
+        }
+        self.measured_per_ms = overall.max(lately);
         let longest = (5_000.0 * self.measured_per_ms).max(400.0);
-        self.horizon = (3.0 * (mark.1 - self.origin.1)).clamp(12.0, longest);
+        self.horizon = (4.0 * (mark.1 - self.origin.1).max(count)).clamp(4.0, longest);
         (self.last, self.served) = (mark, 0.0);
         self.next_turn = mark.0 + 1.0 / self.measured_per_ms;
+    }
+
+    fn rate_after(&self, served: f64) -> f64 {
+        let part = served / self.horizon;
+        self.measured_per_ms * (1.0 + part * part * part / 3.0)
     }
 }

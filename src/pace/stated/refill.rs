@@ -1,20 +1,22 @@
-//! A token bucket's steady refill.
+//! A token bucket's steady refill, and the resets by which one is known.
 
 use serde::{Deserialize, Serialize};
+
+use super::{NEVER, Sight};
 
 /// The rate is only ever a lower bound: what is left unspent stays in the bucket, and the next answer shows it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Refill {
     pub per_ms: f64,
-    /// Its reset is the time at which it is full again.
-    pub resets_when_full: bool,
+    /// Slots have been seen to come back. Otherwise the rate rests on resets alone.
+    pub witnessed: bool,
     debt: f64,
     at: f64,
 }
 
 impl Refill {
-    pub fn new(per_ms: f64, resets_when_full: bool, debt: f64, now: f64) -> Self {
-        Self { per_ms, resets_when_full, debt, at: now }
+    pub fn new(per_ms: f64, debt: f64, now: f64) -> Self {
+        Self { per_ms, witnessed: false, debt, at: now }
     }
 
     /// How far below full our own calls have taken it.
@@ -28,5 +30,35 @@ impl Refill {
 
     pub fn spend(&mut self, now: f64, amount: f64) {
         self.set_debt(self.debt(now) + amount, now);
+    }
+}
+
+/// Tests the idea that each reset is when a bucket is full again, so that it grows with what is used.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Proportion {
+    /// The least and the most time for one unit that fit every answer.
+    unit_ms: (f64, f64),
+    /// What was used in the first answer, and how far off its reset was.
+    first: Option<(f64, f64)>,
+    grew: bool,
+}
+
+impl Proportion {
+    pub const UNTESTED: Self = Self { unit_ms: (0.0, NEVER), first: None, grew: false };
+    pub const REFUTED: Self = Self { unit_ms: (NEVER, 0.0), first: None, grew: false };
+
+    pub fn note(&mut self, sight: &Sight, used: f64) {
+        let Some(reset) = sight.reset.filter(|_| used >= 1.0) else { return };
+        let least = (reset.earliest - sight.answered) / used;
+        let most = (reset.latest - sight.sent).min(sight.span_ms).max(1.0) / (used - 1.0).max(0.5);
+        self.unit_ms = (self.unit_ms.0.max(least), self.unit_ms.1.min(most));
+        let (first_used, first_span_ms) = *self.first.get_or_insert((used, sight.span_ms));
+        self.grew |= used >= (1.2 * first_used).max(first_used + 3.0) && sight.span_ms > 1.1 * first_span_ms;
+    }
+
+    /// The least refill for each millisecond, if the idea holds. `expected` spares it the need for evidence.
+    pub fn rate(&self, expected: bool) -> Option<f64> {
+        let (least, most) = self.unit_ms;
+        (0.9 * least <= most && most < NEVER && (self.grew || expected)).then(|| 1.0 / most)
     }
 }

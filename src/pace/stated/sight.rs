@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Answer;
 use crate::reading::StatedLimit;
 
-/// A round trip above which `Date` may have been written long after the reset was worked out.
+/// A round trip above which the server counted the call long before it wrote `Date` or answered.
 const SLOW_MS: f64 = 500.0;
 
 /// Between which times a stated reset falls, given its rounding and the round trip.
@@ -13,6 +13,9 @@ const SLOW_MS: f64 = 500.0;
 pub struct Reset {
     pub earliest: f64,
     pub latest: f64,
+    /// On the server's clock, if it was stated so.
+    date: Option<f64>,
+    grain_ms: f32,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -21,56 +24,92 @@ pub struct Sight {
     pub reset: Option<Reset>,
     /// How far off the reset was when the server stated it.
     pub span_ms: f64,
-    /// The reset was a date in whole seconds.
-    pub rounded: bool,
-    /// When the server counted the call.
+    pub sent: f64,
+    /// When the server had surely counted the call.
     pub counted: f64,
     pub answered: f64,
     /// The gauge's total spending when the call was sent.
     pub mark: f64,
 }
 
+/// When a call was counted, against an earlier answer's reset.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Timing {
+    /// Before the reset, however it was rounded.
+    Early,
+    /// Before the reset as it was stated.
+    WithinRounding,
+    Late,
+}
+
 impl Sight {
-    pub fn new(stated: &StatedLimit, answer: &Answer, counted: f64, mark: f64) -> Self {
-        let report = answer.report;
-        let mut sight = Self {
-            remaining: stated.remaining.unwrap_or(0.0),
-            reset: None,
-            span_ms: 0.0,
-            rounded: false,
-            counted,
-            answered: report.now,
-            mark,
-        };
+    /// `truncates` says that the server rounds its resets down.
+    pub fn new(stated: &StatedLimit, answer: &Answer, counted: f64, mark: f64, truncates: bool) -> Self {
+        let (sent, answered) = (answer.report.sent, answer.report.now);
+        let remaining = stated.remaining.unwrap_or(0.0);
+        let mut sight = Self { remaining, reset: None, span_ms: 0.0, sent, counted, answered, mark };
         let Some(moment) = stated.reset else { return sight };
         let grain = moment.grain_ms;
-        if moment.absolute {
-            let latest = moment.ms - answer.lead;
-            let span = match answer.reading.date_ms {
-                Some(date) if grain > 1.0 && report.round_trip_ms() < SLOW_MS => moment.ms - date,
-                _ if grain > 1.0 => latest - counted - 50.0,
-                _ => latest - report.sent,
-            };
-            sight.reset = Some(Reset { earliest: latest - grain, latest: latest + 3.0 });
-            sight.span_ms = (span.max(0.0) / grain).ceil() * grain;
-            sight.rounded = grain > 1.0;
+        let ms = moment.ms + if truncates { grain } else { 0.0 };
+        let (earliest, latest) = if moment.absolute {
+            (ms - grain - answer.lead.1, ms - answer.lead.0 + 3.0)
         } else {
-            sight.reset =
-                Some(Reset { earliest: report.sent + moment.ms - grain, latest: report.now + moment.ms + 1.0 });
-            sight.span_ms = moment.ms;
-        }
+            (sent + ms - grain, if is_slow(answer) { counted } else { answered } + ms + 1.0)
+        };
+        sight.reset = Some(Reset { earliest, latest, date: moment.absolute.then_some(ms), grain_ms: grain as f32 });
+        let span = match date_of(answer) {
+            _ if !moment.absolute => ms,
+            Some(date) if grain > 1.0 => ms - date,
+            _ if grain > 1.0 => latest - counted - 10.0,
+            _ => latest - sent,
+        };
+        sight.span_ms = (span.max(0.0) / grain).ceil() * grain;
         sight
+    }
+
+    /// Whether the reset is a date in whole seconds.
+    pub fn is_rounded_date(&self) -> bool {
+        self.reset.is_some_and(|reset| reset.date.is_some() && reset.grain_ms > 1.0)
+    }
+
+    /// Whether the reset is a date on the grid of windows this long.
+    pub fn is_on_grid(&self, window_ms: f64) -> bool {
+        self.reset.and_then(|reset| reset.date).is_some_and(|date| date % window_ms == 0.0)
     }
 
     /// Whether this sight's reset is surely later than the other's.
     pub fn resets_after(&self, other: &Sight) -> bool {
-        self.reset
-            .zip(other.reset)
-            .is_some_and(|(ours, theirs)| ours.earliest + 10.0 >= theirs.latest && ours.latest > theirs.latest + 10.0)
+        self.reset.zip(other.reset).is_some_and(|(ours, theirs)| match ours.date.zip(theirs.date) {
+            Some((ours, theirs)) => ours > theirs + 10.0,
+            None => ours.earliest + 10.0 >= theirs.latest && ours.latest > theirs.latest + 10.0,
+        })
     }
 
     /// Whether this sight's reset was surely still to come at `time`.
     pub fn pending_at(&self, time: f64) -> bool {
         self.reset.is_some_and(|reset| time < reset.earliest)
     }
+
+    /// When the call behind `answer` was counted, against this sight's reset.
+    pub fn timing_of(&self, answer: &Answer, counted: f64) -> Timing {
+        let Some(reset) = self.reset else { return Timing::WithinRounding };
+        let grain = f64::from(reset.grain_ms);
+        let to_spare = match reset.date.zip(date_of(answer)) {
+            Some((reset, date)) => reset - (date + 999.0),
+            None => reset.earliest + grain - if is_slow(answer) { counted } else { answer.report.now },
+        };
+        match to_spare {
+            ms if ms > grain => Timing::Early,
+            ms if ms > 0.0 => Timing::WithinRounding,
+            _ => Timing::Late,
+        }
+    }
+}
+
+fn is_slow(answer: &Answer) -> bool {
+    answer.report.round_trip_ms() >= SLOW_MS
+}
+
+fn date_of(answer: &Answer) -> Option<f64> {
+    answer.reading.date_ms.filter(|_| !is_slow(answer))
 }

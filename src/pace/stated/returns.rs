@@ -1,0 +1,130 @@
+//! What a gauge learns of how slots come back: at the reset, a window after each call, or evenly.
+
+use super::sight::Timing;
+use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
+use crate::pace::traffic::Traffic;
+use crate::reading::{StatedLimit, Unit};
+
+const FIRST_STRETCH: f64 = 0.01;
+const MOST_STRETCH: f64 = 8.0;
+/// No bucket is thought to fill from empty sooner than this.
+const QUICKEST_FILL_MS: f64 = 250.0;
+
+impl Gauge {
+    /// Whether this gauge's counter could not have given the answer, so that another one did.
+    pub fn rules_out(&self, stated: &StatedLimit, answer: &Answer, charges: &[Charge]) -> bool {
+        let (now, remaining) = (answer.report.now, stated.remaining.unwrap_or(0.0));
+        let witness = self.charge_in(charges).and_then(|charge| charge.witness).filter(|_| !answer.refused);
+        let too_much_back = witness.is_some_and(|(base, most)| {
+            let fill_ms = self.window_ms().unwrap_or(0.0).min(self.span_ms - 1_000.0).max(QUICKEST_FILL_MS);
+            let evenly = self.size * (now - base.sent) / fill_ms;
+            let rolled = self.ledger.between(base.sent - fill_ms - 1_000.0, now - fill_ms);
+            let early = base.timing_of(answer, now) == Timing::Early;
+            early && self.unit == Unit::Requests && remaining + 1.0 - most > 1.0 + evenly + rolled
+        });
+        stated.limit.is_some_and(|size| size != self.size) || too_much_back
+    }
+
+    pub(super) fn learn_returns(&mut self, sight: &Sight, stated: &StatedLimit, answer: &Answer, charge: &Charge) {
+        let now = sight.answered;
+        let used = self.size - sight.remaining;
+        if let Some(per_second) = stated.refill_per_second.filter(|&rate| rate > 0.0) {
+            return self.refill_at(per_second / 1_000.0, used, now).witnessed = true;
+        }
+        self.proportion.note(sight, used);
+        let by_window = self.stated_window_ms.filter(|_| answer.ask.refills_evenly).map(|window| self.size / window);
+        match self.proportion.rate(answer.ask.refills_evenly).or(by_window) {
+            Some(rate) => drop(self.refill_at(rate.max(self.refill.map_or(0.0, |refill| refill.per_ms)), used, now)),
+            None if self.refill.is_some_and(|refill| !refill.witnessed) => self.stop_refill(used, now),
+            None => {}
+        }
+
+        let Some((base, most)) = charge.witness.filter(|_| self.unit == Unit::Requests) else { return };
+        let regained = sight.remaining + charge.amount - most;
+        if regained < 1.0 {
+            self.scouted_span_ms = if charge.scout { self.span_ms } else { self.scouted_span_ms };
+            return;
+        }
+        // One slot may have been all but back at the start.
+        let measured = (regained - 1.0).max(0.5) / (now - base.sent).max(1.0);
+        if let Some(refill) = &mut self.refill {
+            refill.set_debt(refill.debt(now), now);
+            refill.per_ms = refill.per_ms.max(measured);
+            return;
+        }
+        let window = self.window_ms().unwrap_or(NEVER);
+        let aged_out = self.ledger.between(
+            base.sent - window,
+            now - window + 1_000.0 * f64::from(sight.is_rounded_date() && !self.rounds_up),
+        );
+        match base.timing_of(answer, sight.counted) {
+            Timing::Late => {}
+            Timing::WithinRounding if self.span_ms > 1_000.0 => self.rounds_up |= base.is_rounded_date(),
+            Timing::WithinRounding if !charge.scout => {}
+            // A one-second window can end just after a run begins, but not twice in a row.
+            Timing::WithinRounding if used <= 1.0 && !base.is_rounded_date() && !self.rolling => self.rolling = true,
+            _ if aged_out >= regained && !charge.scout || self.stretch > 0.0 => self.rolling = true,
+            _ => self.refill_at(measured, used, now).witnessed = true,
+        }
+    }
+
+    /// A refusal: whatever made us expect a slot is trusted less.
+    pub(super) fn doubt(&mut self, answer: &Answer, charge: &Charge, traffic: &Traffic) {
+        let (now, wait_ms) = (answer.report.now, answer.report.wait_ms);
+        let outrun =
+            self.shows_others(now) && charge.borrowed && self.refill.is_none() && self.fall.per_call() > Some(1.3);
+        let window_ms = self.window_ms().filter(|_| outrun);
+        if let Some(sight) = &mut self.sight {
+            sight.remaining = sight.remaining.min(charge.amount / 2.0).floor();
+            sight.counted = sight.counted.max(answer.report.sent);
+            if let Some(reset) = &mut sight.reset {
+                let reopens = wait_ms.map_or(reset.latest, |wait_ms| now + wait_ms).max(now + traffic.round_trip_ms);
+                // Others emptied this window before we came, and a wait in whole seconds makes us as late for the next.
+                match window_ms.filter(|_| reopens > reset.latest + 2.0 * traffic.round_trip_ms + 20.0) {
+                    Some(window_ms) => {
+                        (reset.earliest, reset.latest) = (reset.earliest + window_ms, reset.latest + window_ms)
+                    }
+                    None => (reset.earliest, reset.latest) = (reset.earliest.min(reopens), reopens),
+                }
+            }
+        }
+        if charge.scout {
+            self.scouted_span_ms = self.span_ms;
+        }
+        let first_of_burst = std::mem::take(&mut self.confirmed) || charge.behind == 0.0;
+        if !charge.borrowed || charge.scout || self.unit != Unit::Requests || self.crowding(now) > 1.3 {
+            return;
+        }
+        match &mut self.refill {
+            // A bucket would have had a slot sooner.
+            Some(refill) if wait_ms > Some(1_000.0 + 3.0 / refill.per_ms) && !answer.ask.refills_evenly => {
+                self.stop_refill(self.size, now);
+                (self.stretch, self.scouted_span_ms) = (FIRST_STRETCH, self.span_ms);
+            }
+            Some(refill) if first_of_burst => {
+                (refill.per_ms, refill.witnessed) = (refill.per_ms * 0.9, true);
+                (self.base, self.proportion) = (None, Proportion::REFUTED);
+            }
+            None if first_of_burst => {
+                self.stretch = (self.stretch * 2.0 + FIRST_STRETCH).min(MOST_STRETCH);
+                if self.rounds_up && self.stretch > 0.05 {
+                    (self.rounds_up, self.stretch, self.scouted_span_ms) = (false, FIRST_STRETCH, self.span_ms);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn refill_at(&mut self, per_ms: f64, used: f64, now: f64) -> &mut Refill {
+        self.ledger = Default::default();
+        let refill = self.refill.get_or_insert(Refill::new(per_ms, used + self.flying, now));
+        refill.set_debt(refill.debt(now), now);
+        refill.per_ms = per_ms;
+        refill
+    }
+
+    fn stop_refill(&mut self, used: f64, now: f64) {
+        (self.refill, self.base, self.proportion) = (None, None, Proportion::REFUTED);
+        self.ledger.add(now, used + self.flying, self.window_ms().unwrap_or(1_000.0));
+    }
+}

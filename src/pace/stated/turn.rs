@@ -1,0 +1,160 @@
+//! When a gauge lets a call go.
+
+use super::{Gauge, Room};
+use crate::decide::LONGEST_WAIT_MS;
+use crate::pace::traffic::Traffic;
+use crate::pace::{Ask, Hold, LONG_AGO, NEVER, Turn};
+use crate::reading::Unit;
+use crate::reason::Reason;
+
+/// How long after a count of zero with no reset the next call tries its luck.
+const UNDATED_PAUSE_MS: f64 = 250.0;
+/// The shortest time after which a scout looks for slots that came back early.
+const SOONEST_SCOUT_MS: f64 = 250.0;
+/// In a longer window, the second lost to a rounded reset is not worth a scout.
+const LONGEST_SCOUTED_MS: f64 = 31_000.0;
+/// A learnt cost is a little off, which must not leave a call's worth unspent.
+const COST_TOLERANCE: f64 = 0.85;
+
+impl Gauge {
+    pub fn hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
+        let now = turn.now;
+        let is_known = self.unit == Unit::Requests || self.given_cost(ask).is_some();
+        let amount = self.amount(ask) * if is_known { 1.0 } else { COST_TOLERANCE };
+        let room = self.room(traffic, now)?;
+        let promise = self.promise(traffic);
+        if room.left() >= amount {
+            return self
+                .caution(&room, amount, is_known, traffic, turn)
+                .filter(|hold| hold.awaits_answer || now < promise);
+        }
+        let until = self.turn_for(amount, &room, now).min(promise).min(self.lone_scout_at(now));
+        if until - now <= turn.patience_ms.max(LONGEST_WAIT_MS) {
+            // An answer to a call in flight may yet show more room.
+            let in_doubt = traffic.expects_answer(now) && self.last_borrowed > self.sight?.sent;
+            let firm = self.is_dated() && is_known && !in_doubt;
+            return (until > now).then_some(Hold {
+                firm,
+                awaits_answer: in_doubt,
+                ..Hold::guess(until, Reason::Paced)
+            });
+        }
+        // A count of zero with a far reset, or none, is checked by a real call.
+        if traffic.expects_answer(now) && traffic.in_flight + traffic.strangers > self.overdrawn {
+            return Some(traffic.await_answer(now));
+        }
+        let undated = self.sight.filter(|_| !self.is_dated() && self.overdrawn == 0);
+        undated
+            .map(|sight| Hold::guess(sight.answered + UNDATED_PAUSE_MS, Reason::Paced))
+            .filter(|hold| hold.until > now)
+    }
+
+    /// The earliest that a call can go with `ahead` others like it before it.
+    pub fn turn_of(&self, ask: &Ask, ahead: f64, traffic: &Traffic, now: f64) -> f64 {
+        let (Some(room), Some(window), true) = (self.room(traffic, now), self.window_ms(), self.is_dated()) else {
+            return now;
+        };
+        let (amount, left) = (self.amount(ask), room.left().max(0.0));
+        let short = ahead * amount - left;
+        let reset = self.sight.and_then(|sight| sight.reset).map_or(NEVER, |reset| reset.latest);
+        let first = self.turn_for(left + amount, &room, now).min(reset).max(now);
+        // A far reset is not taken on trust.
+        if short < 0.0 || first - now > LONGEST_WAIT_MS {
+            return now;
+        }
+        let rounds = short / self.size;
+        first + window * if self.refill.is_some() { rounds } else { rounds.floor() }
+    }
+
+    fn is_dated(&self) -> bool {
+        self.sight.is_some_and(|sight| sight.reset.is_some()) || self.refill.is_some()
+    }
+
+    /// When one more slot is back, on the server's word. It is good for one call, unless that call's answer is lost.
+    fn promise(&self, traffic: &Traffic) -> f64 {
+        let Some((sight, reset)) = self.sight.and_then(|sight| Some((sight, sight.reset?))) else { return NEVER };
+        if self.flying > 0.0 && self.last_borrowed >= sight.sent {
+            return reset.latest.max(self.last_borrowed + traffic.answer_due_ms().max(self.window_ms().unwrap_or(0.0)));
+        }
+        reset.latest
+    }
+
+    /// Reasons to hold a call although there seems to be room for it.
+    fn caution(&self, room: &Room, amount: f64, is_known: bool, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
+        let now = turn.now;
+        let (others, crowding) = (self.shows_others(now), self.crowding(now));
+        if self.refill.is_some() {
+            // Slots that stay in a bucket are not lost, so a reserve against error costs next to nothing.
+            let reserve = if others || !is_known { self.size / 4.0 } else { (self.size / 10.0).min(2.0 * amount) };
+            let wanted = (amount + reserve).min(self.size);
+            if turn.backlog && room.left() < wanted {
+                return Some(Hold::guess(self.turn_for(wanted, room, now), Reason::Paced));
+            }
+        }
+        let can_wait = traffic.expects_answer(now) && !traffic.is_slow(self.window_ms());
+        if can_wait {
+            // Slots that no answer has shown are spent a few at a time, in case somebody else took them first.
+            let trusted = if self.confirmed && !others { self.size / 3.0 } else { 0.0 };
+            let unseen = room.seen + trusted < amount && self.refill.is_none();
+            let flying = self.flying + f64::from(traffic.strangers) * self.usual_cost();
+            let greedy = (others || !is_known) && 2.0 * crowding * (flying + amount) > room.left() + flying;
+            if unseen || greedy {
+                return Some(traffic.await_answer(now));
+            }
+        }
+        if !self.is_last_slot(room, amount, now) {
+            return None;
+        }
+        let wanted = turn.backlog || traffic.in_flight > 0 || self.last_borrowed > LONG_AGO;
+        let until = match self.scout_at(now).filter(|_| wanted) {
+            Some(_) if can_wait => return Some(traffic.await_answer(now)),
+            Some(at) => at,
+            // Others will have taken the last slots before our next call arrives.
+            None if room.left() < amount * (crowding - 0.3) && self.refill.is_none() && self.is_dated() => {
+                self.turn_for(room.left() + amount, room, now).min(self.promise(traffic))
+            }
+            None => now,
+        };
+        (until > now && until - now <= LONGEST_WAIT_MS).then(|| Hold::guess(until, Reason::Paced))
+    }
+
+    pub(super) fn is_last_slot(&self, room: &Room, amount: f64, now: f64) -> bool {
+        room.left() < amount * (self.crowding(now) - 0.3).max(2.0) && room.credit < amount
+    }
+
+    /// When to spend the last slot, to see whether others come back before the stated reset.
+    pub(super) fn scout_at(&self, now: f64) -> Option<f64> {
+        let sight = self.sight?;
+        let settled = self.refill.is_some() || self.rounds_up || self.scouted_span_ms == self.span_ms;
+        let in_doubt = self.span_ms <= 1_000.0 || (sight.is_rounded_date() && self.stated_window_ms.is_none());
+        // A slot that others may take is a risk, which a reset that looks exact is not worth.
+        let risky = self.crowding(now) > 1.3 && (sight.is_on_grid(self.span_ms) || self.span_ms <= 1_000.0);
+        if settled || !in_doubt || risky || self.span_ms > LONGEST_SCOUTED_MS || self.unit != Unit::Requests {
+            return None;
+        }
+        let oldest = self.ledger.reaches(sight.counted - self.window_ms().unwrap_or(NEVER), 1.0);
+        let first = self.base.map_or(oldest, |base| base.0.counted.max(oldest));
+        let at = first + (self.span_ms - 1_000.0).max(SOONEST_SCOUT_MS);
+        (at < sight.reset.map_or(NEVER, |reset| reset.latest)).then_some(at)
+    }
+
+    /// A limit of one has no slot to keep, so its scout risks a refusal.
+    fn lone_scout_at(&self, now: f64) -> f64 {
+        let risked = self.size < 2.0 && self.last_borrowed > LONG_AGO && self.span_ms > 1_000.0 && self.flying == 0.0;
+        self.scout_at(now).filter(|_| risked).unwrap_or(NEVER)
+    }
+
+    /// When both counts will have `amount` left.
+    fn turn_for(&self, amount: f64, room: &Room, now: f64) -> f64 {
+        let (own_short, seen_short) = (amount - room.own, amount - room.seen - room.credit);
+        let (Some(sight), Some(window)) = (self.sight, self.window_ms()) else { return NEVER };
+        if let Some(refill) = &self.refill {
+            return now + own_short.max(seen_short * self.crowding(now)) / refill.per_ms + 0.5;
+        }
+        let back =
+            |from: f64, short: f64| if short > 0.0 { self.ledger.reaches(from - window, short) + window } else { now };
+        let (from, opens) = self.returns_after(&sight);
+        let seen_back = if seen_short > 0.0 { back(from, amount - room.seen).max(opens) } else { now };
+        back(now, own_short).max(seen_back) + 0.5
+    }
+}

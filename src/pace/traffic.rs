@@ -1,0 +1,44 @@
+//! What a lane has under way, and how long its answers take.
+
+use super::{Hold, Report};
+use crate::reason::Reason;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Traffic {
+    pub in_flight: u32,
+    /// Calls in flight on routes that may turn out to be in this lane.
+    pub strangers: u32,
+    pub last_sent: f64,
+    pub round_trip_ms: f64,
+    pub quickest_ms: Option<f64>,
+}
+
+impl Traffic {
+    /// Holds a call until the next answer.
+    pub fn await_answer(&self, now: f64) -> Hold {
+        Hold::for_answer((self.last_sent + self.answer_due_ms()).max(now + 1.0), Reason::Paced)
+    }
+
+    /// Whether an answer is still to be expected. A call that hangs must not hold the others for good.
+    pub fn expects_answer(&self, now: f64) -> bool {
+        self.in_flight + self.strangers > 0 && now < self.last_sent + self.answer_due_ms()
+    }
+
+    pub fn answer_due_ms(&self) -> f64 {
+        (4.0 * self.round_trip_ms).max(1_000.0)
+    }
+
+    /// Whether waiting for answers would waste much of a window.
+    pub fn is_slow(&self, window_ms: Option<f64>) -> bool {
+        window_ms.is_some_and(|window| self.round_trip_ms >= (window / 4.0).max(200.0))
+    }
+}
+
+/// The time by which the server had counted a call. A round trip that took longer than usual may have spent the
+/// difference on its way there, but a slow server counts a call long before it answers.
+pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64) -> f64 {
+    let round_trip = report.round_trip_ms();
+    let usual = quickest_ms.map_or(0.0, |quickest| quickest.min(round_trip));
+    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 3.0 { window_ms / 25.0 } else { window_ms / 3.0 };
+    report.sent + (round_trip - 0.8 * usual).min(most) + 2.0
+}
