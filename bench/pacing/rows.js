@@ -58,6 +58,11 @@ const besideHealthy = (sick) => ({
   targets: { held: 250 },
 });
 
+const slowAnswers = {
+  workMs: ({ id }, { seed }) => 1000 + 4000 * draw(seed, "work", id),
+  targets: { refused: 2, time: 1.1 },
+};
+
 const limited = [
   { name: "fixed", title: "Stated fixed window", targets: { refused: 0.5, time: 1.03 } },
   {
@@ -91,12 +96,9 @@ const limited = [
     limits: [limitOf(limiters.sliding)],
     targets: { refused: 1, time: 1.05 },
   },
-  {
-    name: "slow",
-    title: "Stated window, answers in 1 to 5 s",
-    workMs: ({ id }, { seed }) => 1000 + 4000 * draw(seed, "work", id),
-    targets: { refused: 2, time: 1.1 },
-  },
+  { name: "slow", title: "Stated window, answers in 1 to 5 s", ...slowAnswers },
+  // 32 callers who each wait 3 s for an answer seldom reach the limit.
+  { name: "slow-crowd", title: "The same, 100 at a time", ...slowAnswers, concurrency: 100 },
   {
     name: "retry-after",
     title: "`Retry-After` only",
