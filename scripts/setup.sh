@@ -56,7 +56,9 @@ use_node() {
       micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "nodejs=$major"
     else
       command -v npm >/dev/null || use_debian npm
-      npm install --global --prefix "$prefix" "node@$major" npm@11
+      npm install --global --prefix "$prefix" "node@$major"
+      # Debian's own Node is too old to install this.
+      PATH=$prefix/bin:$PATH npm install --global --prefix "$prefix" npm@11
     fi
   fi
   PATH=$prefix/bin:$PATH
@@ -66,8 +68,10 @@ use_node() {
 use_npm_packages() {
   local folder
   for folder in "$@"; do
-    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
-      (cd "$folder" && use_node 24 && npm ci --no-audit --no-fund)
+    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] || (
+      use_node 24
+      npm ci --prefix "$folder" --no-audit --no-fund
+    )
   done
 }
 
