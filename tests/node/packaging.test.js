@@ -90,7 +90,7 @@ for (const [name, source] of Object.entries(sources)) {
 
     for (const [module, resolution] of [
       ["nodenext", "nodenext"],
-      ["node20", "node16"],
+      ["node16", "node16"],
       ["preserve", "bundler"],
     ]) {
       test(`its types resolve for ESM and CommonJS, with module ${module}`, async () => {

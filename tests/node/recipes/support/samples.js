@@ -12,9 +12,11 @@ mkdirSync(join(PROJECT, "node_modules"), { recursive: true });
 symlinkSync(PACKAGES, join(outer, "node_modules"));
 symlinkSync(ROOT, join(PROJECT, "node_modules/holdoff"));
 writeFileSync(join(PROJECT, "package.json"), JSON.stringify({ type: "module", dependencies: { holdoff: "*" } }));
+mkdirSync(join(PROJECT, "vendor"));
+symlinkSync(join(ROOT, "scripts/autoload.php"), join(PROJECT, "vendor/autoload.php"));
 process.on("exit", () => rmSync(outer, { recursive: true }));
 
-/** The JavaScript samples on a page of the manual, each with the heading above it. */
+/** The JavaScript and PHP samples on a page of the manual, each with the heading above it. */
 export function samplesIn(page) {
   const text = readFileSync(join(ROOT, page), "utf8");
   const samples = [];
@@ -23,14 +25,14 @@ export function samplesIn(page) {
     const [, title, language, code] = match;
     heading = title ?? heading;
     const line = text.slice(0, match.index).split("\n").length;
-    if (["js", "javascript"].includes(language)) samples.push({ page, line, heading, code });
+    if (["js", "php"].includes(language)) samples.push({ page, line, heading, language, code });
   }
   return samples;
 }
 
 /** Writes a sample into the project, and gives its path. */
-export function save({ page, line, code }) {
-  const path = join(PROJECT, `${page.replace(/\W/g, "-")}-${line}.js`);
+export function save({ page, line, language, code }) {
+  const path = join(PROJECT, `${page.replace(/\W/g, "-")}-${line}.${language}`);
   writeFileSync(path, code);
   return path;
 }
