@@ -68,6 +68,7 @@ impl Engine {
         match reply {
             Reply::Written => self.note_store(false),
             Reply::Failed => self.note_store(true),
+            Reply::Lost => self.outbox.store_news = Some(Reason::StoreUnavailable),
             Reply::Read => {}
         }
         if reply == Reply::Written {

@@ -7,6 +7,12 @@ use crate::pace::{LEASE_MS, NEVER, Record};
 
 /// A store that has not answered in this time is taken to be down.
 const TIMEOUT_MS: f64 = 1_000.0;
+/// A process that wakes this late was busy, and has as long again to find an answer that came meanwhile.
+const LATE_MS: f64 = 100.0;
+/// Every record is kept for longer than this, so one that is gone sooner was lost.
+const SURELY_KEPT_MS: f64 = 600_000.0;
+/// Losses closer together than this are one fault.
+const SAME_LOSS_MS: f64 = 60_000.0;
 const FIRST_RETRY_MS: f64 = 500.0;
 const SLOWEST_RETRY_MS: f64 = 4_000.0;
 /// A store that takes no write in this many tries is as good as down.
@@ -43,13 +49,22 @@ pub enum Reply {
     Written,
     /// Nothing was written, and the record is now the store's.
     Read,
+    /// Nothing was written, and the store's value is damaged or has vanished.
+    Lost,
     Failed,
 }
 
 pub struct Exchange {
     pub number: u64,
     pub started: f64,
+    due: f64,
     pub write: Option<Write>,
+}
+
+impl Exchange {
+    pub fn new(number: u64, started: f64, write: Option<Write>) -> Self {
+        Self { number, started, due: started + TIMEOUT_MS, write }
+    }
 }
 
 pub struct Write {
@@ -81,11 +96,29 @@ pub struct Link {
     others: usize,
     /// An update was put off until `not_before`.
     put_off: bool,
+    /// At its last write, its calls waited for an answer, and other processes waited too.
+    owes_a_turn: bool,
+    kept_until: f64,
+    lost_at: Option<f64>,
 }
 
 impl Link {
-    pub fn overdue(&self, now: f64) -> Option<u64> {
-        self.exchange.as_ref().filter(|exchange| now >= exchange.started + TIMEOUT_MS).map(|exchange| exchange.number)
+    pub fn overdue(&mut self, now: f64) -> Option<u64> {
+        let exchange = self.exchange.as_mut()?;
+        if exchange.due == exchange.started + TIMEOUT_MS && now > exchange.due + LATE_MS {
+            exchange.due = now + LATE_MS;
+        }
+        (now >= exchange.due).then_some(exchange.number)
+    }
+
+    /// Whether to report answers without taking the room that they make, which would shut out those who wait for it.
+    pub fn gives_way(&self, demand: Demand) -> bool {
+        self.owes_a_turn && !self.unwritten.is_empty() && !demand.urgent
+    }
+
+    /// Whether a value that could not be read is news.
+    pub fn notices_loss(&mut self, damaged: bool, now: f64) -> bool {
+        (damaged || now < self.kept_until) && self.lost_at.replace(now).is_none_or(|at| now > at + SAME_LOSS_MS)
     }
 
     /// Whether to gather more before the next exchange. A process with no calls may never be stepped again.
@@ -107,13 +140,13 @@ impl Link {
 
     /// When to read the store again while calls wait.
     pub fn poll_at(&self) -> f64 {
-        let pause_ms = self.polling_since.map_or(NEVER, |since| (self.heard_at - since) / 8.0 + self.turn_ms());
+        let pause_ms = self.polling_since.map_or(NEVER, |since| (self.heard_at - since) / 32.0 + self.turn_ms());
         self.heard_at + pause_ms.clamp(POLL_MS.0, POLL_MS.1)
     }
 
     /// When the account needs attention, if its queue wants it at `wanted`.
     pub fn wake_at(&self, wanted: f64, waiting: bool, flying: bool) -> f64 {
-        let timeout = self.exchange.as_ref().map(|exchange| exchange.started + TIMEOUT_MS);
+        let timeout = self.exchange.as_ref().map(|exchange| exchange.due);
         match (self.retry_at, timeout) {
             (Some(retry_at), _) => wanted.min(timeout.unwrap_or(if waiting { retry_at } else { NEVER })),
             (None, Some(timeout)) => timeout,
@@ -127,6 +160,7 @@ impl Link {
 
     pub fn written(&mut self, others: usize, now: f64, rng: &mut Rng) {
         (self.others, self.heard_at, self.written_at) = (others, now, now);
+        (self.owes_a_turn, self.kept_until) = (others > 0 && self.polling_since.is_some(), now + SURELY_KEPT_MS);
         self.not_before = now + self.turn_ms() * (0.5 + rng.f64());
         (self.failures, self.conflicts, self.polling_since) = (0, 0, None);
     }

@@ -54,8 +54,8 @@ impl Replica {
     }
 
     /// The exchange that has taken too long, if one has.
-    pub fn overdue(&self, now: f64) -> Option<u64> {
-        self.link.as_ref()?.overdue(now)
+    pub fn overdue(&mut self, now: f64) -> Option<u64> {
+        self.link.as_mut()?.overdue(now)
     }
 
     pub fn wake_at(&self, wanted: f64) -> f64 {
@@ -106,7 +106,9 @@ impl Replica {
             _ => std::mem::take(&mut self.record),
         };
         self.catch_up(&mut draft, now);
-        let (decided, awaits_answer) = plan(&mut draft, now);
+        let gives_way = self.link.as_ref().is_some_and(|link| link.gives_way(demand));
+        let (decided, awaits_answer) =
+            if gives_way { (false, self.waiting.then_some(false)) } else { plan(&mut draft, now) };
         self.waiting = awaits_answer.is_some();
         let Some(link) = self.link.as_mut().filter(|_| !alone) else {
             self.record = draft;
@@ -150,7 +152,8 @@ impl Replica {
         }
         link.met = true;
         let conflict = exchange.write.is_some();
-        if let Some(write) = exchange.write.filter(|_| swapped) {
+        // A client that reconnects may send a swap twice, and the second finds what the first wrote.
+        if let Some(write) = exchange.write.filter(|write| swapped || value.as_ref() == Some(&write.text)) {
             link.written(write.record.other_waiters(self.owner), now, rng);
             self.adopt(write);
             return Reply::Written;
@@ -161,6 +164,8 @@ impl Replica {
         if matches!(theirs, Some(Err(Unreadable::Newer))) || !link.read(conflict, now, rng) {
             return self.failed(now);
         }
+        let damaged = matches!(theirs, Some(Err(_)));
+        let lost = (damaged || value.is_none() && link.stored.is_some()) && link.notices_loss(damaged, now);
         link.stored = value;
         if let Some(Ok(theirs)) = theirs {
             let theirs = theirs.named_as(&self.record);
@@ -173,7 +178,7 @@ impl Replica {
         if behind > SET_BACK_MS {
             self.record.clock_lead += behind.ceil();
         }
-        Reply::Read
+        if lost && !was_down { Reply::Lost } else { Reply::Read }
     }
 
     /// The exchange that is under way failed, so this process goes on by its own copy.
@@ -233,7 +238,7 @@ impl Replica {
             ttl_ms: write.as_ref().map_or(0, |write| write.record.worth_keeping_ms() as u64),
             binding: write.is_some(),
         };
-        link.exchange = Some(Exchange { number, started, write });
+        link.exchange = Some(Exchange::new(number, started, write));
         Some(swap)
     }
 }
