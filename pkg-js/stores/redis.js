@@ -2,8 +2,6 @@ import { createHash } from "node:crypto";
 import { checkKey, isKey } from "./key.js";
 
 const NAMESPACE = "holdoff:";
-/** A client queues commands while Redis is away, which must not hold `limits()` or `reset()` for ever. */
-const TIMEOUT_MS = 2000;
 
 // ARGV: the expected value behind "=" (or "" for none), then the next value and its lifetime, unless only reading.
 const SWAP = `local value = redis.call('GET', KEYS[1])
@@ -73,19 +71,19 @@ function storeOn(client) {
       checkKey(key);
       const write = next === null ? [] : [next, String(Math.max(1, Math.ceil(ttlMs)))];
       const args = [expected === null ? "" : `=${expected}`, ...write];
-      const [swapped, now, value] = await inTime(runSwap(NAMESPACE + key, args));
+      const [swapped, now, value] = await runSwap(NAMESPACE + key, args);
       return { swapped: Number(swapped) === 1, value: value?.toString() ?? null, now: Number(now) };
     },
 
     async keys() {
       // Clients prefix a script's keys, but neither the pattern nor the results of a scan.
-      const prefix = String(await inTime(dialect.eval(client, PREFIXED, [NAMESPACE], [])));
+      const prefix = String(await dialect.eval(client, PREFIXED, [NAMESPACE], []));
       const pattern = `${prefix.replace(/[\\*?[\]]/g, "\\$&")}*`;
       const keys = new Set();
-      for (const master of await inTime(Promise.all(dialect.masters(client)))) {
+      for (const master of await Promise.all(dialect.masters(client))) {
         let cursor = "0";
         do {
-          const [next, names] = await inTime(dialect.eval(master, SCAN, [], [cursor, pattern]));
+          const [next, names] = await dialect.eval(master, SCAN, [], [cursor, pattern]);
           for (const name of names) keys.add(String(name).slice(prefix.length));
           cursor = String(next);
         } while (cursor !== "0");
@@ -102,16 +100,4 @@ function dialectOf(client) {
   // Only the kind is named: a URL or an object of options may hold a password.
   const kind = client instanceof Promise ? "a promise: await it first" : client === null ? "null" : typeof client;
   throw new TypeError(`redisStore takes a client of ioredis or node-redis, but got ${kind}`);
-}
-
-/**
- * @template T
- * @param {Promise<T>} answer
- * @returns {Promise<T>}
- */
-function inTime(answer) {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`Redis did not answer in ${TIMEOUT_MS} ms`)), TIMEOUT_MS);
-    answer.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

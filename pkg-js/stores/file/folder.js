@@ -11,6 +11,7 @@ const user = () => process.geteuid?.();
 /**
  * The absolute path of the store's folder.
  * @param {string | URL | undefined} given
+ * @returns {string}
  */
 export function chooseFolder(given) {
   if (given instanceof URL) return resolve(fileURLToPath(given));

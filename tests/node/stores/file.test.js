@@ -15,9 +15,7 @@ const modeOf = (path) => fs.statSync(path).mode & 0o7777;
 const read = async (store, key) => (await store.swap(key, null, null, MINUTE)).value;
 const write = (store, key, value, ttlMs = MINUTE) => store.swap(key, null, value, ttlMs);
 
-for (const language of LANGUAGES) {
-  const otherLanguage = LANGUAGES.find((each) => each !== language);
-
+for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
   async function inNewFolder(t) {
     const folder = temporaryFolder(t);
     return { folder, store: await startWorker(t, { language, folder }) };

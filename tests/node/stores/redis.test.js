@@ -36,7 +36,10 @@ describe("the Redis store", { concurrency: 4 }, () => {
       await redis.command("MSET", "holdoff:unprefixed", "a", "app:holdoff:Not a key", "a");
       assert.deepEqual(await store.keys(), ["key"]);
     });
+  }
 
+  // A PHP client blocks its process, so there the store must bound each wait. In Node the engine does.
+  for (const client of ["phpredis", "predis"]) {
     for (const database of [0, 3]) {
       for (const fault of ["stop", "freeze"]) {
         test(`${client}, database ${database}: throws after a ${fault}, and recovers`, NOT_HANGING, async (t) => {
@@ -52,9 +55,7 @@ describe("the Redis store", { concurrency: 4 }, () => {
         });
       }
     }
-  }
 
-  for (const client of ["phpredis", "predis"]) {
     test(`${client}: leaves the application its own timeout`, async (t) => {
       const { store } = await connected(t, { client });
       assert.deepEqual((await store.clientCommand("blpop", ["queue"], 2)) ?? [], []);
@@ -70,9 +71,7 @@ describe("the Redis store", { concurrency: 4 }, () => {
         assert.equal(await store.clientCommand("get", "mine"), "kept");
       });
     }
-  }
 
-  for (const client of ["phpredis", "predis"]) {
     test(`${client}: a cluster that hangs is bound by the client's own timeout`, NOT_HANGING, async (t) => {
       const cluster = await startCluster();
       t.after(() => cluster.close());

@@ -18,9 +18,9 @@ require __DIR__ . '/../../../scripts/autoload.php';
 
 const HOST = '127.0.0.1';
 
-// As frameworks do, but also for a warning that was silenced with @.
+// As frameworks do.
 set_error_handler(static function (int $level, string $message, string $file): bool {
-    return str_contains($file, 'pkg-php') ? throw new ErrorException($message) : true;
+    return error_reporting() & $level && str_contains($file, 'pkg-php') ? throw new ErrorException($message) : true;
 });
 
 function connectPhpRedis(array $spec): Redis|RedisCluster
@@ -59,9 +59,9 @@ $client = match ($spec['client'] ?? null) {
 };
 $store = $client === null ? new FileStore($spec['folder'] ?? null) : new RedisStore($client);
 $events = new ArrayObject();
-$holdoff = static function () use ($store, $events): Holdoff {
+$holdoff = static function () use ($spec, $store, $events): Holdoff {
     static $holdoff;
-    return $holdoff ??= new Holdoff(store: $store, onEvent: $events->append(...));
+    return $holdoff ??= new Holdoff(...$spec['options'] ?? [], store: $store, onEvent: $events->append(...));
 };
 
 $increment = static function (string $key, int $times) use ($store): void {

@@ -31,7 +31,7 @@ let fetch;
 
 async function holdoff() {
   const { createFetch } = await import("../../../../pkg-js/index.js");
-  fetch ??= createFetch({ store, onEvent: (event) => events.push(event) });
+  fetch ??= createFetch({ ...spec.options, store, onEvent: (event) => events.push(event) });
   return fetch;
 }
 

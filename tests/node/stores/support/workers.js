@@ -45,8 +45,13 @@ export async function startWorker(t, spec, { env = {}, under = [] } = {}) {
     await exited;
   }
 
+  async function exit() {
+    child.stdin.end();
+    await exited;
+  }
+
   t.after(kill);
-  const known = { name: await ask("name"), pid: child.pid, kill };
+  const known = { name: await ask("name"), pid: child.pid, kill, exit };
   return new Proxy(known, { get: (_, key) => known[key] ?? (key === "then" ? undefined : ask.bind(null, key)) });
 }
 
