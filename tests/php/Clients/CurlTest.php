@@ -22,14 +22,15 @@ final class CurlTest extends ClientTestCase
         self::assertSame('1, 2', $response->header('x-page'));
         [$seen] = $route->seen();
         self::assertOutcome(['method' => 'PATCH', 'md5' => md5('{"a":1.0}')], $seen);
-        self::assertOutcome(['content-type' => 'application/json', 'x-key' => 'own', 'x-other' => 'kept'], $seen['headers']);
+        $headers = ['content-type' => 'application/json', 'x-key' => 'own', 'x-other' => 'kept'];
+        self::assertOutcome($headers, $seen['headers']);
     }
 
-    public function testCreatesShareAConnection(): void
+    public function testCreatesWithAKeyShareAConnection(): void
     {
         $route = new Route(Route::OK);
         $client = new Client(Holdoff::forTests());
-        array_map(fn() => $client->request('POST', $route->url, body: 'a=1'), range(1, 3));
+        array_map(fn() => $client->request('POST', $route->url, ['Idempotency-Key' => 'k'], 'a=1'), range(1, 3));
 
         self::assertCount(1, array_unique($route->seen('port')));
     }

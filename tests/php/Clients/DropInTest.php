@@ -24,7 +24,8 @@ final class DropInTest extends ClientTestCase
     /** @dataProvider all */
     public function testABodyThatWasLookedAtIsStillThere(string $name): void
     {
-        $route = new Route(['status' => 429, 'body' => '{"code":"quota_exceeded",', 'endAfter' => 20, 'tail' => '"a":1}']);
+        $inTwoParts = ['body' => '{"code":"quota_exceeded",', 'endAfter' => 20, 'tail' => '"a":1}'];
+        $route = new Route(['status' => 429] + $inTwoParts);
         $result = self::adapter($name, profile: 'danadresse')->call('GET', $route->url);
 
         self::assertSame('{"code":"quota_exceeded","a":1}', $result->body);

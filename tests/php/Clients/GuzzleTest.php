@@ -65,7 +65,7 @@ final class GuzzleTest extends ClientTestCase
             return $stack;
         }];
         yield 'on a blocking handler' => [fn(Middleware $middleware) => self::pushed(new CurlHandler(), $middleware)];
-        yield 'on the multi handler' => [fn(Middleware $middleware) => self::pushed(new CurlMultiHandler(), $middleware)];
+        yield 'on a multi handler' => [fn(Middleware $middleware) => self::pushed(new CurlMultiHandler(), $middleware)];
     }
 
     /** @dataProvider stacks */

@@ -28,7 +28,7 @@ final class NeverInTheWayTest extends ClientTestCase
     {
         $route = new Route(Route::SPENT, Route::OK);
         $holdoff = Holdoff::forTests();
-        $call = fn($key) => (new Adapter($name, $holdoff, ['Authorization' => "Bearer $key"]))->call('GET', $route->url);
+        $call = fn($key) => (new Adapter($name, $holdoff, ['Authorization' => $key]))->call('GET', $route->url);
 
         self::assertSame([429, 200, null], [$call('first')->status, $call('second')->status, $call('first')->status]);
     }

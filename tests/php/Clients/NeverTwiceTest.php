@@ -27,8 +27,10 @@ final class NeverTwiceTest extends ClientTestCase
     public function testCurlDoesNotSendAgainWhenAReusedConnectionDies(string $name): void
     {
         $adapter = self::adapter($name);
-        foreach (['', 'a=1', str_repeat('a', 2 << 20)] as $body) {
-            $route = new Route(Route::OK, ['cut' => true], Route::OK);
+        $large = str_repeat('a', 2 << 20);
+        // A body that libcurl cannot rewind would not stop it when the connection dies before that body.
+        foreach ([['', 'cut'], ['a=1', 'cut'], ['a=1', 'cutUnread'], [$large, 'cut']] as [$body, $ending]) {
+            $route = new Route(Route::OK, [$ending => true], Route::OK);
             $adapter->call('GET', $route->url);
             $result = $adapter->call('POST', $route->url, body: $body);
 

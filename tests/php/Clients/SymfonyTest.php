@@ -51,13 +51,13 @@ final class SymfonyTest extends ClientTestCase
         $responses = array_map(fn($route) => $this->client->request('GET', $route->url), [$slow, $quick]);
         $seen = [];
         foreach ($this->client->stream($responses) as $response => $chunk) {
-            $seen[] = $chunk->isFirst() ? $response->getStatusCode() : ($chunk->isLast() ? 'end' : $chunk->getContent());
+            $seen[] = $chunk->isFirst() ? $response->getStatusCode() : $chunk->getContent();
             if ($chunk->isLast()) {
                 file_get_contents($go->url);
             }
         }
 
-        self::assertSame([200, 'done', 'end', 200, 'late', 'end'], $seen);
+        self::assertSame([200, 'done', '', 200, 'late', ''], $seen);
     }
 
     public function testAFastDownloadStarvesNoOtherResponse(): void
@@ -178,8 +178,8 @@ final class SymfonyTest extends ClientTestCase
 
     public function testFormsAndJsonAreSentAgainButACallbackIsNot(): void
     {
-        $generator = fn() => yield 'a=1';
-        foreach ([[2, ['body' => ['a' => 1]]], [2, ['json' => [1]]], [1, ['body' => $generator]]] as [$count, $options]) {
+        $cases = [[2, ['body' => ['a' => 1]]], [2, ['json' => [1]]], [1, ['body' => fn() => yield 'a=1']]];
+        foreach ($cases as [$count, $options]) {
             $route = new Route(Route::REFUSAL, Route::OK);
             $this->client->request('POST', $route->url, $options)->getStatusCode();
 

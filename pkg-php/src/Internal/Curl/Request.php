@@ -80,7 +80,8 @@ final class Request
             CURLOPT_PROTOCOLS => CURLPROTO_HTTP | CURLPROTO_HTTPS,
             CURLOPT_ENCODING => '',
         ];
-        $options += $method === 'HEAD' ? [CURLOPT_NOBODY => true] : $this->bodyOptions($repeatable);
+        // When a connection that it reused dies, libcurl sends the request again by itself.
+        $options = ($repeatable ? [] : [CURLOPT_FRESH_CONNECT => true]) + $options + $this->bodyOptions();
         // A custom method would also be used after a redirect that asks for a GET.
         if ($method !== 'HEAD' && ($method !== 'POST' || isset($options[CURLOPT_UPLOAD]))) {
             $options[CURLOPT_CUSTOMREQUEST] = $method;
@@ -88,31 +89,23 @@ final class Request
         return $options + [CURLOPT_HTTPHEADER => self::merged([$this->headers, $this->defaultHeaders()])];
     }
 
-    /**
-     * When a connection that it reused dies, libcurl sends the request again by itself, unless the connection was new
-     * or the body came from a callback, which it cannot rewind. The callback saves a handshake.
-     *
-     * @return array<int, mixed>
-     */
-    private function bodyOptions(bool $repeatable): array
+    /** @return array<int, mixed> */
+    private function bodyOptions(): array
     {
         $body = $this->body;
+        if ($this->method === 'HEAD') {
+            return [CURLOPT_NOBODY => true];
+        }
         if ($body instanceof StreamBody) {
             $body->rewind();
-            $size = $body->size();
-            $read = static fn(int $length): string => (string) fread($body->stream, $length);
-            return self::upload($read, $size) + [CURLOPT_FRESH_CONNECT => !$repeatable && !$size];
+            return [
+                CURLOPT_UPLOAD => true,
+                CURLOPT_INFILESIZE => $body->size() ?? -1,
+                CURLOPT_READFUNCTION => static fn($curl, $file, int $bytes) => (string) fread($body->stream, $bytes),
+            ];
         }
-        $mayRewind = !empty($this->curl[CURLOPT_FOLLOWLOCATION]) || isset($this->curl[CURLOPT_HTTPAUTH]);
-        if ($repeatable || $mayRewind || $body === '') {
-            $sendsBody = $body !== '' || in_array($this->method, ['POST', 'PUT', 'PATCH'], true);
-            return [CURLOPT_FRESH_CONNECT => !$repeatable] + ($sendsBody ? [CURLOPT_POSTFIELDS => $body] : []);
-        }
-        $offset = 0;
-        return self::upload(static function (int $length) use ($body, &$offset): string {
-            $offset += $length;
-            return substr($body, $offset - $length, $length);
-        }, strlen($body));
+        $sendsBody = $body !== '' || in_array($this->method, ['POST', 'PUT', 'PATCH'], true);
+        return $sendsBody ? [CURLOPT_POSTFIELDS => $body] : [];
     }
 
     /** @return list<string> */
@@ -120,19 +113,6 @@ final class Request
     {
         // Left to itself, curl can wait for leave to send a body, and gives this type only to a string.
         return $this->body === '' ? [] : ['Expect:', 'Content-Type: application/x-www-form-urlencoded'];
-    }
-
-    /**
-     * @param \Closure(int): string $read
-     * @return array<int, mixed>
-     */
-    private static function upload(\Closure $read, ?int $size): array
-    {
-        return [
-            CURLOPT_UPLOAD => true,
-            CURLOPT_INFILESIZE => $size ?? -1,
-            CURLOPT_READFUNCTION => static fn(\CurlHandle $handle, mixed $file, int $length): string => $read($length),
-        ];
     }
 
     /**

@@ -65,8 +65,10 @@ final class Scheduler
         $id = ++$this->lastId;
         $context = Engine::inWebRequest() ? 'web' : 'process';
         $open = ['client' => $id, 'options' => (object) $options, 'context' => $context];
-        $refusal = $this->ask('open', $open, 'invalid');
-        if ($refusal !== null) {
+        if ($options === [] && $id === 1) {
+            // There is nothing to refuse, so a web request's first call can carry it.
+            $this->engine->tell('open', $open, urgent: false);
+        } elseif ($refusal = $this->ask('open', $open, 'invalid')) {
             throw new \InvalidArgumentException($refusal['message']);
         }
         $this->clients[$id] = $open;

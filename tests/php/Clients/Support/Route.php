@@ -6,8 +6,8 @@ namespace Holdoff\Tests\Clients\Support;
 
 /**
  * A URL of server.js that answers with each step in turn, and then repeats the last. A step can have `status`,
- * `headers`, `body`, `bytes` (of filler), `drip` (endlessly), `tail`, `cut` (before the headers), `cutBody`, and
- * `headersAfter` and `endAfter`, each in milliseconds or from {@see has()}.
+ * `headers`, `body`, `bytes` (of filler), `drip` (endlessly), `tail`, `cutUnread` (at the request's headers), `cut`
+ * (before its own), `cutBody`, and `headersAfter` and `endAfter`, each in milliseconds or from {@see has()}.
  */
 final class Route
 {

@@ -16,6 +16,7 @@ async function answer(request, response, { steps, seen }) {
   response.on("close", () => {
     record.closed = true;
   });
+  if (step.cutUnread) return socket.resetAndDestroy();
   const hash = createHash("md5");
   for await (const chunk of request) {
     hash.update(chunk);
