@@ -10,6 +10,7 @@ use Holdoff\Internal\Options;
 use Holdoff\Internal\Outcomes;
 use Holdoff\Internal\Scheduling\Schedulers;
 use Holdoff\Internal\Session;
+use Holdoff\Internal\Shapes;
 use Holdoff\Store\MemoryStore;
 use Holdoff\Store\Store;
 use Psr\Log\LoggerInterface;
@@ -17,6 +18,9 @@ use Psr\Log\LoggerInterface;
 /**
  * A set of options, and the way to what holdoff knows. Give it to the adapter for your HTTP client. All objects on
  * one store share their queue and their knowledge of limits, so it costs little to make several.
+ *
+ * @phpstan-import-type Outcome from Shapes
+ * @phpstan-import-type Limits from Shapes
  */
 final class Holdoff
 {
@@ -65,9 +69,7 @@ final class Holdoff
     /**
      * How the call ended that gave this response or threw this exception, or one that it wraps.
      *
-     * @return array{ok: bool, reason: string, processed: 'yes'|'no'|'maybe', attempts: int, waitedMs: int|float,
-     *     retryAt: int|null, status: int|null, code: string|null, requestId: string|null}|null
-     *     null if it did not come through holdoff
+     * @return Outcome|null null if it did not come through holdoff
      */
     public function outcome(object $responseOrError): ?array
     {
@@ -77,7 +79,7 @@ final class Holdoff
     /**
      * What is known of each limit, and how many calls wait on it.
      *
-     * @return array{store: string, sharing: mixed, limits: list<array<string, mixed>>}
+     * @return Limits
      */
     public function limits(): array
     {

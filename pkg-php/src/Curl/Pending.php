@@ -22,6 +22,7 @@ final class Pending
     /** @throws TransferException if no response came, or the call was cancelled */
     public function wait(): Response
     {
+        /** @var Response */
         return $this->call->response();
     }
 

@@ -9,11 +9,14 @@ use GuzzleHttp\Promise\PromiseInterface;
 use Holdoff\Holdoff;
 use Holdoff\Internal\Guzzle\GuzzleCall;
 use Holdoff\Internal\Guzzle\GuzzleTransport;
+use Holdoff\Internal\Shapes;
 use Psr\Http\Message\RequestInterface;
 
 /**
  * holdoff for Guzzle, in single calls and in pools: `$stack->push(new Middleware($holdoff))`. Options for one call go
  * in the request option `holdoff`.
+ *
+ * @phpstan-import-type GuzzleOptions from Shapes
  */
 final class Middleware
 {
@@ -24,7 +27,8 @@ final class Middleware
     /**
      * Guzzle's default stack with holdoff in it, for a client's `handler` option.
      *
-     * @param callable|null $handler in place of Guzzle's default, such as a MockHandler
+     * @param (callable(RequestInterface, array<array-key, mixed>): PromiseInterface)|null $handler
+     *     in place of Guzzle's default, such as a MockHandler
      */
     public static function stack(Holdoff $holdoff = new Holdoff(), ?callable $handler = null): HandlerStack
     {
@@ -43,9 +47,16 @@ final class Middleware
         $transport = GuzzleTransport::of($session->scheduler);
         $next = $handler(...);
 
-        return static fn(
+        return static function (
             #[\SensitiveParameter] RequestInterface $request,
             #[\SensitiveParameter] array $options,
-        ): PromiseInterface => GuzzleCall::promise($session, $transport, $next, $request, $options);
+        ) use (
+            $session,
+            $transport,
+            $next,
+        ): PromiseInterface {
+            /** @var GuzzleOptions $options */
+            return GuzzleCall::promise($session, $transport, $next, $request, $options);
+        };
     }
 }

@@ -7,6 +7,7 @@ namespace Holdoff\Internal;
 /**
  * Behind a lazy response, which exists before its outcome does.
  *
+ * @phpstan-import-type Outcome from Shapes
  * @internal
  */
 interface HasOutcome
@@ -14,7 +15,7 @@ interface HasOutcome
     /**
      * Waits for the outcome if need be.
      *
-     * @return array<string, mixed>|null
+     * @return Outcome|null
      */
     public function outcome(): ?array;
 }

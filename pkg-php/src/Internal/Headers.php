@@ -8,7 +8,7 @@ namespace Holdoff\Internal;
 final class Headers
 {
     /**
-     * @param iterable<array-key, mixed> $headers a value or a list of values by name, or whole `name: value` lines
+     * @param iterable<array-key, string|array<string>> $headers values by name, or whole `name: value` lines
      * @return list<string>
      */
     public static function lines(#[\SensitiveParameter] iterable $headers): array
@@ -20,7 +20,7 @@ final class Headers
                     $lines[] = "$name: $value";
                 }
             } else {
-                $lines[] = is_int($name) ? (string) $values : "$name: $values";
+                $lines[] = is_int($name) ? $values : "$name: $values";
             }
         }
         return $lines;
@@ -29,7 +29,7 @@ final class Headers
     /**
      * The engine's form of headers.
      *
-     * @param iterable<array-key, mixed> $headers
+     * @param iterable<array-key, string|array<string>> $headers
      */
     public static function text(#[\SensitiveParameter] iterable $headers): string
     {

@@ -9,13 +9,14 @@ use Psr\Log\LoggerInterface;
 /**
  * Passes events to the user's callback and logger. A fault in either must not lose a call, so it is only reported.
  *
+ * @phpstan-import-type Event from Shapes
  * @internal
  */
 final class Listener
 {
     private const DETAILS = ['status' => 'status', 'code' => 'code', 'requestId' => 'request id'];
 
-    /** @var array<string, callable(array<string, mixed>): mixed> */
+    /** @var array<string, callable(Event): mixed> */
     private array $receivers = [];
 
     public function __construct(?callable $onEvent, ?LoggerInterface $logger)
@@ -24,11 +25,13 @@ final class Listener
             $this->receivers['onEvent'] = $onEvent;
         }
         if ($logger !== null) {
-            $this->receivers['logger'] = static fn(array $event) => self::log($logger, $event);
+            $this->receivers['logger'] =
+                /** @param Event $event */
+                static fn(array $event) => self::log($logger, $event);
         }
     }
 
-    /** @param array<string, mixed> $event */
+    /** @param Event $event */
     public function tell(array $event): void
     {
         foreach ($this->receivers as $option => $receiver) {
@@ -40,17 +43,17 @@ final class Listener
         }
     }
 
-    /** @param array<string, mixed> $event */
+    /** @param Event $event */
     private static function log(LoggerInterface $logger, array $event): void
     {
-        $context = array_filter($event, static fn(mixed $value): bool => $value !== null);
+        $context = array_filter($event, is_scalar(...));
         unset($context['level'], $context['message']);
 
         $details = [];
         foreach (array_intersect_key(self::DETAILS, $context) as $key => $label) {
             $details[] = "$label $context[$key]";
         }
-        $details[] = 'at ' . gmdate('Y-m-d\TH:i:s\Z', intdiv((int) $event['at'], 1000));
+        $details[] = 'at ' . gmdate('Y-m-d\TH:i:s\Z', intdiv($event['at'], 1000));
 
         $line = sprintf('holdoff: %s (%s)', $event['message'], implode(', ', $details));
         // The server wrote some of this, and must not be able to start a line of its own.

@@ -11,17 +11,17 @@ namespace Holdoff\Internal;
  */
 trait NotSentFields
 {
-    public readonly string $reason;
-    public readonly ?int $retryAt;
+    public string $reason;
+    public ?int $retryAt;
 
     /**
      * @internal
-     * @param array<string, mixed> $outcome
+     * @param array{reason: string, retryAt: int|null, ...} $outcome
      */
     public function because(array $outcome): static
     {
-        $this->reason = (string) $outcome['reason'];
-        $this->retryAt = $outcome['retryAt'] === null ? null : (int) $outcome['retryAt'];
+        $this->reason = $outcome['reason'];
+        $this->retryAt = $outcome['retryAt'];
         return $this;
     }
 }

@@ -20,10 +20,9 @@ final class Options
         if (!is_array($options)) {
             throw new \InvalidArgumentException('holdoff\'s options must be an array, not ' . get_debug_type($options));
         }
-        foreach ($options as $name => $value) {
-            if ($value === null) {
-                unset($options[$name]);
-            } elseif (json_encode($value, JSON_INVALID_UTF8_SUBSTITUTE) === false) {
+        $options = array_filter($options, static fn(mixed $value): bool => $value !== null);
+        foreach (array_keys($options) as $name) {
+            if (json_encode($options[$name], JSON_INVALID_UTF8_SUBSTITUTE) === false) {
                 throw new \InvalidArgumentException("Option \"$name\" must be made of finite numbers and text");
             }
         }

@@ -10,14 +10,15 @@ use Symfony\Component\HttpClient\Response\StreamWrapper;
 /**
  * The outcome that goes with each response and exception, for as long as that lives.
  *
+ * @phpstan-import-type Outcome from Shapes
  * @internal
  */
 final class Outcomes
 {
-    /** @var \WeakMap<object, array<string, mixed>>|null */
+    /** @var \WeakMap<object, Outcome>|null */
     private static ?\WeakMap $known = null;
 
-    /** @param array<string, mixed> $outcome */
+    /** @param Outcome $outcome */
     public static function record(object $result, array $outcome): void
     {
         self::$known ??= new \WeakMap();
@@ -28,35 +29,35 @@ final class Outcomes
         }
     }
 
-    /** @return array<string, mixed>|null */
+    /** @return Outcome|null */
     public static function of(object $subject): ?array
     {
         if ($subject instanceof HasOutcome) {
             return $subject->outcome();
         }
-        if (isset(self::$known[$subject])) {
-            return self::$known[$subject];
+        if (self::$known?->offsetExists($subject)) {
+            return self::$known->offsetGet($subject);
         }
-        foreach (self::wrappedBy($subject) as $wrapped) {
-            $outcome = is_object($wrapped) ? self::of($wrapped) : null;
-            if ($outcome !== null) {
-                return $outcome;
-            }
+        $outcome = null;
+        foreach (array_filter([...self::wrappedBy($subject)], is_object(...)) as $wrapped) {
+            $outcome ??= self::of($wrapped);
         }
-        return null;
+        return $outcome;
     }
 
-    /** @return iterable<mixed> */
+    /** @return iterable<int, mixed> */
     private static function wrappedBy(object $subject): iterable
     {
         if ($subject instanceof ResponseInterface) {
             yield $subject->getBody();
             // Symfony's PSR-18 client makes a stream of its own response.
+            /** @var object|list<string>|null $wrapper */
             $wrapper = $subject->getBody()->getMetadata('wrapper_data');
             yield $wrapper instanceof StreamWrapper ? $wrapper->getResponse() : null;
         } elseif ($subject instanceof \Throwable) {
             // Guzzle's and Symfony's exceptions have the method, and Laravel's the property.
-            yield method_exists($subject, 'getResponse') ? $subject->getResponse() : $subject->response ?? null;
+            yield method_exists($subject, 'getResponse') ? $subject->getResponse() : null;
+            yield get_object_vars($subject)['response'] ?? null;
             yield $subject->getPrevious();
         } elseif (method_exists($subject, 'toPsrResponse')) {
             yield $subject->toPsrResponse();

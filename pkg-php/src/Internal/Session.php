@@ -44,12 +44,14 @@ final class Session
     {
         $question['now'] ??= $this->scheduler->clock->wall();
         $question['profile'] ??= $this->options['profile'] ?? null;
+        /** @var array<string, mixed> $question */
+        $question = Options::checked($question);
         foreach (['request', 'response'] as $message) {
             // PHP cannot tell an empty map from an empty list.
-            if (($question[$message]['headers'] ?? null) === []) {
-                $question[$message]['headers'] = new \stdClass();
+            if (is_array($question[$message] ?? null) && ($question[$message]['headers'] ?? null) === []) {
+                unset($question[$message]['headers']);
             }
         }
-        return Plugin::instance()->explain(Options::checked($question));
+        return Plugin::instance()->explain($question);
     }
 }

@@ -38,7 +38,7 @@ final class StreamBody
     public function size(): ?int
     {
         $size = $this->start === null ? 0 : fstat($this->stream)['size'] ?? 0;
-        return $size > 0 ? max(0, $size - $this->start) : null;
+        return $size > 0 ? max(0, $size - (int) $this->start) : null;
     }
 
     public function peek(int $maxBytes): string

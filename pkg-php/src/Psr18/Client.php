@@ -5,16 +5,18 @@ declare(strict_types=1);
 namespace Holdoff\Psr18;
 
 use GuzzleHttp\Client as GuzzleClient;
-use Holdoff\Exception\NotSent;
+use GuzzleHttp\Promise\PromiseInterface;
 use Holdoff\Guzzle\Middleware;
 use Holdoff\Holdoff;
 use Holdoff\Internal\Psr18\Psr18Call;
 use Holdoff\Symfony\Client as SymfonyClient;
+use Holdoff\Symfony\NotSentException as SymfonyNotSent;
 use Psr\Http\Client\ClientInterface;
 use Psr\Http\Client\NetworkExceptionInterface;
 use Psr\Http\Message\RequestInterface;
 use Psr\Http\Message\ResponseInterface;
 use Symfony\Component\HttpClient\Psr18Client as SymfonyPsr18Client;
+use Symfony\Contracts\HttpClient\HttpClientInterface;
 
 /** holdoff around any PSR-18 client. */
 final class Client implements ClientInterface
@@ -45,13 +47,14 @@ final class Client implements ClientInterface
     {
         $this->withHoldoffInside ??= $this->putHoldoffInside();
         if ($this->withHoldoffInside === null) {
+            /** @var ResponseInterface */
             return (new Psr18Call($this->holdoff->session, $this->inner, $request, $this->options))->response();
         }
         try {
             return $this->withHoldoffInside->sendRequest($request);
         } catch (NetworkExceptionInterface $error) {
             $cause = $error->getPrevious();
-            if (!$cause instanceof NotSent) {
+            if (!$cause instanceof SymfonyNotSent) {
                 throw $error;
             }
             $notSent = new NotSentException($cause->getMessage(), $request, $cause);
@@ -67,6 +70,11 @@ final class Client implements ClientInterface
     {
         $client = $this->inner;
         if ($client::class === GuzzleClient::class && method_exists($client, 'getConfig')) {
+            /**
+             * @var array{handler: callable(RequestInterface, array<string, mixed>): PromiseInterface,
+             *     holdoff?: array<string, mixed>} $config
+             * @mago-expect analysis:deprecated-method (Guzzle has no other way to read it)
+             */
             $config = $client->getConfig();
             $config['handler'] = (new Middleware($this->holdoff))($config['handler']);
             $config['holdoff'] = $this->options + ($config['holdoff'] ?? []);
@@ -74,7 +82,9 @@ final class Client implements ClientInterface
         }
         if ($client instanceof SymfonyPsr18Client && property_exists($client, 'client')) {
             $transport = new \ReflectionProperty($client, 'client');
-            $adapter = new SymfonyClient($transport->getValue($client), $this->holdoff);
+            /** @var HttpClientInterface $http */
+            $http = $transport->getValue($client);
+            $adapter = new SymfonyClient($http, $this->holdoff);
             $transport->setValue($copy = clone $client, $adapter->withOptions(['holdoff' => $this->options]));
             return $copy;
         }

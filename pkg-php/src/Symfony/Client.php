@@ -23,6 +23,8 @@ use Symfony\Contracts\Service\ResetInterface;
  */
 final class Client implements HttpClientInterface, ResetInterface
 {
+    private const OWN = ['holdoff' => true];
+
     private readonly SymfonyTransport $transport;
     private Defaults $defaults;
     private mixed $callOptions = null;
@@ -33,32 +35,30 @@ final class Client implements HttpClientInterface, ResetInterface
         $this->defaults = new Defaults($inner);
     }
 
-    /** @param array<string, mixed> $options */
     public function request(
         string $method,
         #[\SensitiveParameter] string $url,
         #[\SensitiveParameter] array $options = [],
     ): ResponseInterface {
-        $callOptions = $options['holdoff'] ?? $this->callOptions;
-        unset($options['holdoff']);
-        $request = new Request($this->inner, $this->defaults, $method, $url, $options);
-        return new Response($this, new SymfonyCall($this->holdoff->session, $this->transport, $request, $callOptions));
+        $request = new Request($this->inner, $this->defaults, $method, $url, array_diff_key($options, self::OWN));
+        $session = $this->holdoff->session;
+        $call = new SymfonyCall($session, $this->transport, $request, $options['holdoff'] ?? $this->callOptions);
+        return new Response($this, $call);
     }
 
     /** @param ResponseInterface|iterable<array-key, ResponseInterface> $responses */
     public function stream(mixed $responses, ?float $timeout = null): ResponseStreamInterface
     {
+        /** @var iterable<array-key, Response> $responses */
         $responses = $responses instanceof ResponseInterface ? [$responses] : $responses;
         return new ResponseStream(Chunks::of($responses, $timeout));
     }
 
-    /** @param array<string, mixed> $options */
     public function withOptions(#[\SensitiveParameter] array $options): static
     {
         $copy = clone $this;
         $copy->callOptions = $options['holdoff'] ?? $this->callOptions;
-        unset($options['holdoff']);
-        $copy->inner = $this->inner->withOptions($options);
+        $copy->inner = $this->inner->withOptions(array_diff_key($options, self::OWN));
         $copy->defaults = new Defaults($copy->inner);
         return $copy;
     }

@@ -37,8 +37,10 @@ final class CurlAttempt extends Attempt
 
     public function onDone(int $errno): void
     {
-        $info = curl_getinfo($this->handle);
-        $message = curl_error($this->handle) ?: (string) curl_strerror($errno);
+        $handle = $this->handle ?? throw new \LogicException('No transfer is under way');
+        /** @var array{redirect_count: int, ...<string, mixed>} $info */
+        $info = curl_getinfo($handle);
+        $message = curl_error($handle) ?: (string) curl_strerror($errno);
         $this->redirected = $info['redirect_count'] > 0;
         $this->stop();
         if ($errno === CURLE_OK) {
@@ -98,8 +100,8 @@ final class CurlAttempt extends Attempt
         } elseif (count($field) === 2) {
             $this->headers[strtolower(trim($field[0]))][] = trim($field[1]);
         } elseif (trim($line) === '') {
-            $this->status = curl_getinfo($handle, CURLINFO_RESPONSE_CODE);
-            $this->redirected = curl_getinfo($handle, CURLINFO_REDIRECT_COUNT) > 0;
+            $this->status = (int) curl_getinfo($handle, CURLINFO_RESPONSE_CODE);
+            $this->redirected = (int) curl_getinfo($handle, CURLINFO_REDIRECT_COUNT) > 0;
             // curl may go on to another answer, and passes on only the last one's body.
             if ($this->status >= self::FIRST_FINAL_STATUS && !isset($this->headers['location'])) {
                 $this->gotHeaders($this->status, $this->headers);

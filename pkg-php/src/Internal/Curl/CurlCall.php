@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Holdoff\Internal\Curl;
 
 use Holdoff\Curl\NotSentException;
-use Holdoff\Curl\Response;
 use Holdoff\Curl\TransferException;
 use Holdoff\Internal\Scheduling\Attempt;
 use Holdoff\Internal\Scheduling\Call;
@@ -15,8 +14,6 @@ use Holdoff\Internal\StreamBody;
 /** @internal */
 final class CurlCall extends Call
 {
-    private object $result;
-
     /** @param array<string, mixed> $options */
     public function __construct(
         Session $session,
@@ -27,12 +24,6 @@ final class CurlCall extends Call
         parent::__construct($session);
         $oneShot = $request->body instanceof StreamBody && $request->body->isOneShot();
         $this->begin($request->method, $request->url, $request->headerText(), $options, $oneShot);
-    }
-
-    public function response(): Response
-    {
-        $this->wait();
-        return $this->result instanceof Response ? $this->result : throw $this->result;
     }
 
     protected function newAttempt(): Attempt
@@ -51,10 +42,5 @@ final class CurlCall extends Call
         return $outcome['attempts'] === 0
             ? (new NotSentException($message))->because($outcome)
             : new TransferException($message);
-    }
-
-    protected function deliver(object $result): void
-    {
-        $this->result = $result;
     }
 }

@@ -27,13 +27,13 @@ final class CurlTransport implements Transport
 
     public function add(\CurlHandle $handle, CurlAttempt $attempt): void
     {
-        $this->attempts[spl_object_id($handle)] = $attempt;
+        $this->attempts[(int) $handle] = $attempt;
         curl_multi_add_handle($this->multi, $handle);
     }
 
     public function remove(\CurlHandle $handle): void
     {
-        unset($this->attempts[spl_object_id($handle)]);
+        unset($this->attempts[(int) $handle]);
         curl_multi_remove_handle($this->multi, $handle);
     }
 
@@ -46,9 +46,10 @@ final class CurlTransport implements Transport
     {
         // This returns at once if a handle was just added.
         curl_multi_select($this->multi, ceil(min($ms, self::LONGEST_SLEEP_MS)) / 1e3);
-        curl_multi_exec($this->multi, $running);
-        while ($message = curl_multi_info_read($this->multi)) {
-            ($this->attempts[spl_object_id($message['handle'])] ?? null)?->onDone($message['result']);
+        $count = 0;
+        curl_multi_exec($this->multi, $count);
+        while ($message = curl_multi_info_read($this->multi, $count)) {
+            ($this->attempts[(int) $message['handle']] ?? null)?->onDone($message['result']);
         }
         foreach ($this->attempts as $attempt) {
             $attempt->onPolled();

@@ -36,7 +36,7 @@ final class Request
     public readonly string|StreamBody $body;
 
     /**
-     * @param list<array<array-key, mixed>> $headerSets of which the first to have a name decides it
+     * @param list<array<array-key, string|list<string>>> $headerSets of which the first to have a name decides it
      * @param resource|null $sink
      * @param array<int, mixed> $curl
      */
@@ -68,6 +68,7 @@ final class Request
     /** The headers, with those that curl will make of the options that carry a credential. */
     public function headerText(): string
     {
+        /** @var string|null $credential */
         $credential = $this->curl[CURLOPT_XOAUTH2_BEARER] ?? $this->curl[CURLOPT_USERPWD] ?? null;
         return Headers::text($credential === null ? $this->headers : [...$this->headers, "Authorization: $credential"]);
     }
@@ -116,7 +117,7 @@ final class Request
     }
 
     /**
-     * @param list<array<array-key, mixed>> $headerSets
+     * @param list<array<array-key, string|list<string>>> $headerSets
      * @return list<string>
      */
     private static function merged(#[\SensitiveParameter] array $headerSets): array

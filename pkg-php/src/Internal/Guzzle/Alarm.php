@@ -46,7 +46,7 @@ final class Alarm
             return;
         }
 
-        $request = new Request('GET', 'http://' . stream_socket_get_name($this->socket, false) . '/holdoff-alarm');
+        $request = new Request('GET', 'http://' . (string) stream_socket_get_name($this->socket, false) . '/alarm');
         // Half a millisecond more, since Guzzle rounds down, and none at all would mean no limit.
         $seconds = (max(1.0, ceil($at - $this->clock->now())) + 0.5) / 1e3;
         $this->at = $at;
@@ -71,9 +71,12 @@ final class Alarm
     /** Middleware is not told its handler, but the handler's loop runs the task that sets the alarm. */
     private static function runningHandler(): ?CurlMultiHandler
     {
-        foreach (debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS, 8) as $frame) {
-            if (($frame['object'] ?? null) instanceof CurlMultiHandler) {
-                return $frame['object'];
+        /** @var list<array{object?: object}> $frames */
+        $frames = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS, 8);
+        foreach ($frames as $frame) {
+            $object = $frame['object'] ?? null;
+            if ($object instanceof CurlMultiHandler) {
+                return $object;
             }
         }
         return null;

@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Holdoff\Internal\Guzzle;
 
 use GuzzleHttp\Exception\BadResponseException;
-use GuzzleHttp\Exception\ConnectException;
 use GuzzleHttp\Promise\Create;
 use GuzzleHttp\Promise\PromiseInterface;
 use GuzzleHttp\Promise\Utils;
@@ -15,12 +14,13 @@ use Holdoff\Internal\Psr7\Peek;
 use Holdoff\Internal\Scheduling\Attempt;
 use Holdoff\Internal\Scheduling\Failure;
 use Holdoff\Internal\Scheduling\Stage;
+use Holdoff\Internal\Shapes;
 use Psr\Http\Message\ResponseInterface;
-use Psr\Http\Message\StreamInterface;
 
 /**
  * Follows one Guzzle transfer through its callbacks, and passes them on to the caller's own.
  *
+ * @phpstan-import-type GuzzleOptions from Shapes
  * @internal
  */
 final class GuzzleAttempt extends Attempt
@@ -36,7 +36,7 @@ final class GuzzleAttempt extends Attempt
     private ?Sink $sink = null;
     private bool $blocking = false;
 
-    /** @param array<string, mixed> $options */
+    /** @param GuzzleOptions $options */
     public function __construct(
         private readonly GuzzleCall $owner,
         private readonly GuzzleTransport $transport,
@@ -48,10 +48,13 @@ final class GuzzleAttempt extends Attempt
 
     protected function transmit(?float $timeoutMs, bool $repeatable): void
     {
-        $options = ['on_headers' => $this->onHeaders(...), 'on_stats' => $this->onStats(...)] + $this->options;
+        $options = $this->options;
+        $options['on_headers'] = $this->onHeaders(...);
+        $options['on_stats'] = $this->onStats(...);
         if (isset($options['sink'])) {
-            $this->sink = new Sink($options['sink']);
-            $options['sink'] = $this->sink->entrance(fn(string $bytes): int => $this->guard($this->onWrite(...), $bytes) ?? 0);
+            $this->sink = $sink = new Sink($options['sink']);
+            $write = fn(string $bytes): int => (int) $this->guard($this->onWrite(...), $sink, $bytes);
+            $options['sink'] = $sink->entrance($write);
         }
         // When a connection that it reused dies, libcurl sends the request again by itself.
         if (!$repeatable && empty($options['stream']) && extension_loaded('curl')) {
@@ -69,13 +72,15 @@ final class GuzzleAttempt extends Attempt
             $options = self::withTimeout($options, $timeoutMs / 1e3);
         }
 
-        $this->transfer = ($this->next)($this->owner->freshRequest(), $options);
+        /** @var PromiseInterface $transfer */
+        $transfer = ($this->next)($this->owner->freshRequest(), $options);
+        $this->transfer = $transfer;
         if (!$this->blocking && $this->stats !== null) {
             self::$blockingHandlers ??= new \WeakMap();
             self::$blockingHandlers[$this->next] = true;
         }
-        $this->transport->started($this, $this->transfer);
-        $this->transfer->then($this->onFulfilled(...), $this->onRejected(...));
+        $this->transport->started($this, $transfer);
+        $transfer->then($this->onFulfilled(...), $this->onRejected(...));
     }
 
     protected function peek(int $maxBytes, float $maxMs): string
@@ -83,14 +88,15 @@ final class GuzzleAttempt extends Attempt
         if ($this->sink?->gathered->getSize()) {
             return Peek::atSeekable($this->sink->gathered, $maxBytes);
         }
-        $body = $this->response->getBody();
-        $socket = null;
-        if (!$body->isSeekable() && $body::class === Stream::class) {
+        $response = $this->response ?? throw new \LogicException('No response has come');
+        $body = $response->getBody();
+        $socket = !$body->isSeekable() && $body::class === Stream::class ? $body->detach() : null;
+        if ($socket !== null) {
             // A blocking read would sit out the socket's whole timeout.
-            $this->response = $this->response->withBody(new Stream($socket = $body->detach()));
             stream_set_blocking($socket, false);
+            $response = $response->withBody(new Stream($socket));
         }
-        [$start, $this->response] = Peek::atResponse($this->response, $maxBytes, $maxMs);
+        [$start, $this->response] = Peek::atResponse($response, $maxBytes, $maxMs);
         if ($socket !== null) {
             stream_set_blocking($socket, true);
         }
@@ -107,9 +113,7 @@ final class GuzzleAttempt extends Attempt
 
     protected function interruption(string $message): \Throwable
     {
-        // Guzzle 8 keeps ConnectException for calls that did not leave.
-        $class = GuzzleFailure::hasTypedErrors() ? GuzzleFailure::TIMEOUT_CLASS : ConnectException::class;
-        return new $class($message, $this->owner->request);
+        return GuzzleFailure::timeout($message, $this->owner->request);
     }
 
     protected function handOver(object $result): object
@@ -120,22 +124,12 @@ final class GuzzleAttempt extends Attempt
             // With `stream`, Guzzle's own handler leaves the sink alone.
             $streamed = !empty($this->options['stream']) && !$this->sink?->gathered->getSize();
             if ($this->sink !== null && $response !== null && !$streamed) {
-                $response = $response->withBody($this->fillSink($response));
+                $response = $this->sink->fill($response);
             }
         } catch (\Throwable $error) {
             return $error;
         }
-        return $result instanceof \Throwable ? $result : $response;
-    }
-
-    private function fillSink(ResponseInterface $response): StreamInterface
-    {
-        // A mock can answer without writing to the sink.
-        $sink = $this->sink->open($this->sink->gathered->getSize() ? null : $response->getBody());
-        if ($sink->isSeekable()) {
-            $sink->rewind();
-        }
-        return $sink;
+        return $result instanceof \Throwable ? $result : $response ?? $result;
     }
 
     private function onHeaders(ResponseInterface|\Throwable|callable $response, mixed ...$more): void
@@ -157,22 +151,22 @@ final class GuzzleAttempt extends Attempt
         return $this->guard($this->options['progress'] ?? null, $total, $received, ...$sent);
     }
 
-    private function onWrite(string $bytes): int
+    private function onWrite(Sink $sink, string $bytes): int
     {
         if ($this->stage === Stage::Kept) {
-            return $this->sink->write($bytes);
+            return $sink->write($bytes);
         }
-        $written = $this->sink->gathered->write($bytes);
-        if ($this->sink->isLive()) {
+        $written = $sink->gathered->write($bytes);
+        if ($sink->isLive()) {
             $this->report();
         }
-        $this->progressed((int) $this->sink->gathered->getSize());
+        $this->progressed((int) $sink->gathered->getSize());
         if ($this->stage !== Stage::Sent) {
             $this->call->scheduler->decide();
             $this->transport->runSoon();
         }
         if ($this->stage === Stage::Kept) {
-            $this->sink->open();
+            $sink->open();
         }
         return $written;
     }
@@ -227,16 +221,17 @@ final class GuzzleAttempt extends Attempt
     }
 
     /**
-     * @param array<string, mixed> $options
-     * @return array<string, mixed>
+     * @param GuzzleOptions $options
+     * @return GuzzleOptions
      */
     private static function withTimeout(#[\SensitiveParameter] array $options, float $seconds): array
     {
-        $own = ($options['timeout'] ?? 0) ?: null;
+        $own = (float) ($options['timeout'] ?? 0);
         if (!empty($options['stream'])) {
             // So that the limit ends with the headers.
-            $options['read_timeout'] ??= $own ?? (float) ini_get('default_socket_timeout');
+            $options['read_timeout'] ??= $own ?: (int) ini_get('default_socket_timeout');
         }
-        return ['timeout' => min($own ?? INF, ceil($seconds * 1e3) / 1e3)] + $options;
+        $options['timeout'] = min($own ?: INF, ceil($seconds * 1e3) / 1e3);
+        return $options;
     }
 }

@@ -10,14 +10,18 @@ use Holdoff\Guzzle\NotSentException;
 use Holdoff\Internal\Psr7\Psr7Call;
 use Holdoff\Internal\Scheduling\Attempt;
 use Holdoff\Internal\Session;
+use Holdoff\Internal\Shapes;
 use Psr\Http\Message\RequestInterface;
 
-/** @internal */
+/**
+ * @phpstan-import-type GuzzleOptions from Shapes
+ * @internal
+ */
 final class GuzzleCall extends Psr7Call
 {
     private ?Promise $promise = null;
 
-    /** @param array<string, mixed> $options Guzzle's */
+    /** @param GuzzleOptions $options */
     private function __construct(
         Session $session,
         private readonly GuzzleTransport $transport,
@@ -28,7 +32,7 @@ final class GuzzleCall extends Psr7Call
         parent::__construct($session, $request, $options['holdoff'] ?? null);
     }
 
-    /** @param array<string, mixed> $options */
+    /** @param GuzzleOptions $options */
     public static function promise(
         Session $session,
         GuzzleTransport $transport,
@@ -76,7 +80,7 @@ final class GuzzleCall extends Psr7Call
     {
         $promise = $this->promise;
         $this->promise = null;
-        if ($promise?->getState() === PromiseInterface::PENDING) {
+        if ($promise !== null && $promise->getState() === PromiseInterface::PENDING) {
             $result instanceof \Throwable ? $promise->reject($result) : $promise->resolve($result);
             $this->scheduler->drive($this->transport);
         }

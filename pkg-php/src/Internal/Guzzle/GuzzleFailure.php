@@ -9,6 +9,7 @@ use GuzzleHttp\Exception\TransferException;
 use GuzzleHttp\TransferStats;
 use Holdoff\Internal\Scheduling\Failure;
 use Psr\Http\Client\NetworkExceptionInterface;
+use Psr\Http\Message\RequestInterface;
 
 /**
  * Tells what kind of failure a Guzzle exception stands for.
@@ -18,23 +19,27 @@ use Psr\Http\Client\NetworkExceptionInterface;
 final class GuzzleFailure
 {
     /** Since Guzzle 8. */
-    public const TIMEOUT_CLASS = 'GuzzleHttp\Exception\NetworkTimeoutException';
+    private const TIMEOUT_CLASS = 'GuzzleHttp\Exception\NetworkTimeoutException';
 
-    /** Before Guzzle 8, a ConnectException can also mean that the request left and no answer came. */
-    public static function hasTypedErrors(): bool
+    /** For a transfer that holdoff ended. Guzzle 8 keeps ConnectException for calls that did not leave. */
+    public static function timeout(string $message, #[\SensitiveParameter] RequestInterface $request): \Throwable
     {
-        return class_exists(self::TIMEOUT_CLASS);
+        /** @var class-string<\Throwable> $class */
+        $class = class_exists(self::TIMEOUT_CLASS) ? self::TIMEOUT_CLASS : ConnectException::class;
+        return (new \ReflectionClass($class))->newInstance($message, $request);
     }
 
     public static function of(\Throwable $error, ?TransferStats $stats): Failure
     {
+        /** @var array<string, scalar|null> $context */
         $context = method_exists($error, 'getHandlerContext') ? $error->getHandlerContext() : [];
+        /** @var int|\Throwable|null $errno */
         $errno = $context['errno'] ?? $stats?->getHandlerErrorData();
         if ($error instanceof TransferException && is_int($errno) && $errno !== 0) {
-            return Failure::ofCurl($errno, $context ?: $stats->getHandlerStats());
+            return Failure::ofCurl($errno, $context ?: $stats?->getHandlerStats() ?? []);
         }
         return match (true) {
-            $error instanceof ConnectException && self::hasTypedErrors() => Failure::Connect,
+            $error instanceof ConnectException && class_exists(self::TIMEOUT_CLASS) => Failure::Connect,
             is_a($error, self::TIMEOUT_CLASS) => Failure::Timeout,
             $error instanceof NetworkExceptionInterface => Failure::Reset,
             default => Failure::Unknown,

@@ -6,6 +6,7 @@ namespace Holdoff\Internal\Guzzle;
 
 use GuzzleHttp\Promise\PromiseInterface;
 use GuzzleHttp\Promise\Utils;
+use Holdoff\Internal\Companions;
 use Holdoff\Internal\Scheduling\Call;
 use Holdoff\Internal\Scheduling\Scheduler;
 use Holdoff\Internal\Scheduling\Transport;
@@ -20,9 +21,6 @@ final class GuzzleTransport implements Transport
 {
     /** Guzzle wakes each second while it has transfers, so only what is due sooner needs the alarm. */
     private const ALARM_RANGE_MS = 1100.0;
-
-    /** @var \WeakMap<Scheduler, \WeakReference<self>>|null */
-    private static ?\WeakMap $instances = null;
 
     /** @var array<int, PromiseInterface|null> transfers under way; null once waited on, which Guzzle allows once */
     private array $transfers = [];
@@ -40,10 +38,7 @@ final class GuzzleTransport implements Transport
 
     public static function of(Scheduler $scheduler): self
     {
-        self::$instances ??= new \WeakMap();
-        $transport = (self::$instances[$scheduler] ?? null)?->get() ?? new self($scheduler);
-        self::$instances[$scheduler] = \WeakReference::create($transport);
-        return $transport;
+        return Companions::of($scheduler, static fn(): self => new self($scheduler));
     }
 
     public function started(object $attempt, PromiseInterface $transfer): void
@@ -101,7 +96,7 @@ final class GuzzleTransport implements Transport
                 $transfer = $this->transfers[$id];
                 $this->transfers[$id] = null;
                 $this->runSoon();
-                $transfer->wait(false);
+                $transfer?->wait(false);
             }
         } finally {
             $this->waits--;

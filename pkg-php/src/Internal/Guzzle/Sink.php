@@ -7,6 +7,7 @@ namespace Holdoff\Internal\Guzzle;
 use GuzzleHttp\Psr7\FnStream;
 use GuzzleHttp\Psr7\LazyOpenStream;
 use GuzzleHttp\Psr7\Utils;
+use Psr\Http\Message\ResponseInterface;
 use Psr\Http\Message\StreamInterface;
 
 /**
@@ -20,7 +21,7 @@ final class Sink
     public readonly StreamInterface $gathered;
     private ?StreamInterface $opened = null;
 
-    /** @param mixed $target a path, a resource or a stream */
+    /** @param string|resource|StreamInterface $target */
     public function __construct(private readonly mixed $target)
     {
         if (is_string($target) && !is_dir(dirname($target))) {
@@ -45,6 +46,17 @@ final class Sink
     {
         // The gathered bytes are still needed when Guzzle lets go of this stream.
         return FnStream::decorate($this->gathered, ['write' => $write, 'close' => static fn() => null]);
+    }
+
+    /** The response as Guzzle would give it, with the caller's sink as its body. */
+    public function fill(ResponseInterface $response): ResponseInterface
+    {
+        // A mock can answer without writing to the sink.
+        $sink = $this->open($this->gathered->getSize() ? null : $response->getBody());
+        if ($sink->isSeekable()) {
+            $sink->rewind();
+        }
+        return $response->withBody($sink);
     }
 
     /** Opens the caller's sink, and passes on what has come so far. */

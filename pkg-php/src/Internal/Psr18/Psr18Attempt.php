@@ -46,7 +46,8 @@ final class Psr18Attempt extends Attempt
 
     protected function peek(int $maxBytes, float $maxMs): string
     {
-        [$start, $this->response] = Peek::atResponse($this->response, $maxBytes, $maxMs);
+        $response = $this->response ?? throw new \LogicException('No response has come');
+        [$start, $this->response] = Peek::atResponse($response, $maxBytes, $maxMs);
         return $start;
     }
 

@@ -10,13 +10,10 @@ use Holdoff\Internal\Session;
 use Holdoff\Psr18\NotSentException;
 use Psr\Http\Client\ClientInterface;
 use Psr\Http\Message\RequestInterface;
-use Psr\Http\Message\ResponseInterface;
 
 /** @internal */
 final class Psr18Call extends Psr7Call
 {
-    private object $result;
-
     /** @param array<string, mixed> $options */
     public function __construct(
         Session $session,
@@ -27,12 +24,6 @@ final class Psr18Call extends Psr7Call
         parent::__construct($session, $request, $options);
     }
 
-    public function response(): ResponseInterface
-    {
-        $this->wait();
-        return $this->result instanceof ResponseInterface ? $this->result : throw $this->result;
-    }
-
     protected function newAttempt(): Attempt
     {
         return new Psr18Attempt($this, $this->client);
@@ -41,10 +32,5 @@ final class Psr18Call extends Psr7Call
     protected function notSent(string $message, array $outcome): \Throwable
     {
         return (new NotSentException($message, $this->request))->because($outcome);
-    }
-
-    protected function deliver(object $result): void
-    {
-        $this->result = $result;
     }
 }

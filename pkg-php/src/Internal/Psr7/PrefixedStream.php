@@ -59,7 +59,7 @@ final class PrefixedStream implements StreamInterface
     /** @param string|null $key */
     public function getMetadata($key = null): mixed
     {
-        return $this->rest->getMetadata($key);
+        return $key === null ? $this->rest->getMetadata() : $this->rest->getMetadata($key);
     }
 
     public function close(): void

@@ -27,8 +27,8 @@ abstract class Attempt
 
     private ?float $timeoutMs = null;
     private ?int $status = null;
-    /** @var iterable<array-key, mixed> */
-    private iterable $headers = [];
+    /** @var array<array-key, array<string>> */
+    private array $headers = [];
     private float $headersAt = INF;
     private int $bytes = 0;
     private int $maxBytes = 0;
@@ -115,8 +115,8 @@ abstract class Attempt
         $this->interrupt(Failure::Reset, "The body of an answer with status $this->status was too long or too slow");
     }
 
-    /** @param iterable<array-key, mixed> $headers */
-    protected function gotHeaders(int $status, #[\SensitiveParameter] iterable $headers): void
+    /** @param array<array-key, array<string>> $headers */
+    protected function gotHeaders(int $status, #[\SensitiveParameter] array $headers): void
     {
         if ($this->stage === Stage::Sent) {
             $this->status = $status;

@@ -7,10 +7,12 @@ namespace Holdoff\Internal\Scheduling;
 use Holdoff\Internal\Options;
 use Holdoff\Internal\Outcomes;
 use Holdoff\Internal\Session;
+use Holdoff\Internal\Shapes;
 
 /**
  * One request, from the moment that it wants to go until its caller has a result. Each client has a subclass.
  *
+ * @phpstan-import-type Outcome from Shapes
  * @internal
  */
 abstract class Call
@@ -20,11 +22,13 @@ abstract class Call
     public readonly Scheduler $scheduler;
     /** The latest. */
     public ?Attempt $attempt = null;
-    /** @var array<string, mixed>|null */
+    /** @var Outcome|null */
     public ?array $outcome = null;
+    /** A response or an exception, once the call is settled. */
+    public ?object $result = null;
 
     private int $id;
-    /** @var array<string, mixed> */
+    /** @var array{method: string, url: string, ...<string, mixed>} */
     private array $description;
     private int $attempts = 0;
     private int $restarts = 0;
@@ -44,12 +48,15 @@ abstract class Call
     /**
      * The error for a call that was never sent.
      *
-     * @param array<string, mixed> $outcome
+     * @param Outcome $outcome
      */
     abstract protected function notSent(string $message, array $outcome): \Throwable;
 
     /** Gives the caller a response or an exception. */
-    abstract protected function deliver(object $result): void;
+    protected function deliver(object $result): void
+    {
+        $this->result = $result;
+    }
 
     /**
      * @param mixed $options the user's, for this call
@@ -77,25 +84,27 @@ abstract class Call
         $this->id = $this->scheduler->add($this);
     }
 
-    /** @return array<string, mixed> the fields of `begin` */
+    /** @return array{method: string, url: string, ...<string, mixed>} the fields of `begin` */
     public function description(): array
     {
         return $this->description;
     }
 
-    public function isSettled(): bool
-    {
-        return $this->settled;
-    }
-
     public function wait(): void
     {
         try {
-            $this->scheduler->waitUntil($this->isSettled(...));
+            $this->scheduler->waitUntil(fn(): bool => $this->settled);
         } finally {
             // An exception, such as a signal handler's, must not leave the call to be sent later by someone else.
             $this->cancel();
         }
+    }
+
+    /** Waits for the response, or throws what came in its place. */
+    public function response(): ?object
+    {
+        $this->wait();
+        return $this->result instanceof \Throwable ? throw $this->result : $this->result;
     }
 
     public function cancel(): void
@@ -137,7 +146,7 @@ abstract class Call
         $this->attempt->start($timeoutMs, $repeatable);
     }
 
-    /** @param array<string, mixed> $outcome */
+    /** @param Outcome $outcome */
     public function finish(array $outcome, string $message): void
     {
         $this->outcome = $outcome;
@@ -151,7 +160,7 @@ abstract class Call
     /** The attempt that the engine settled on has a result. */
     public function attemptEnded(object $result): void
     {
-        if ($result instanceof \Throwable && ($this->outcome['ok'] ?? false)) {
+        if ($result instanceof \Throwable && $this->outcome !== null && $this->outcome['ok']) {
             // The body broke off after the engine had judged the headers.
             $this->outcome = ['ok' => false, 'reason' => 'network_error'] + $this->outcome;
         }
@@ -195,7 +204,7 @@ abstract class Call
         $this->deliver($result);
     }
 
-    /** @return array<string, mixed> */
+    /** @return Outcome */
     private function faultOutcome(): array
     {
         return [

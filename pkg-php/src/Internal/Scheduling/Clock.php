@@ -35,7 +35,7 @@ final class Clock
             $this->skipped += $ms;
         } else {
             // usleep counts in 32 bits.
-            usleep((int) ceil(min($ms, 60_000) * 1e3));
+            usleep(max(0, (int) ceil(min($ms, 60_000) * 1e3)));
         }
     }
 }

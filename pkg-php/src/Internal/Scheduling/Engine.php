@@ -6,11 +6,13 @@ namespace Holdoff\Internal\Scheduling;
 
 use Holdoff\Internal\Plugin;
 use Holdoff\Internal\PluginTrap;
+use Holdoff\Internal\Shapes;
 use Holdoff\Store\Store;
 
 /**
  * One engine inside the plugin, with its clock and its store. It gathers inputs, so that one step carries many.
  *
+ * @phpstan-import-type Output from Shapes
  * @internal
  */
 final class Engine
@@ -24,9 +26,9 @@ final class Engine
     private readonly Plugin $plugin;
     private readonly string $name;
     private int $generation;
-    /** @var list<array<string, mixed>> */
+    /** @var list<array<string, array<string, mixed>|\stdClass>> */
     private array $inputs = [];
-    /** @var list<array<string, mixed>> those of a step that is under way, or failed */
+    /** @var list<array<string, array<string, mixed>|\stdClass>> those of a step that is under way, or failed */
     private array $lastInputs = [];
     private bool $urgent = false;
 
@@ -101,11 +103,13 @@ final class Engine
     /** @return list<int> the calls that the step which failed had inputs for */
     public function callsConcerned(): array
     {
-        return array_column(array_map(current(...), $this->lastInputs), 'call');
+        /** @var list<array{call: int}> $fields */
+        $fields = array_map(static fn(array $input) => current($input), $this->lastInputs);
+        return array_column($fields, 'call');
     }
 
     /**
-     * @return list<array<string, array<string, mixed>>> the outputs
+     * @return list<non-empty-array<string, Output>> the outputs
      * @throws \InvalidArgumentException|PluginTrap
      */
     public function step(): array
@@ -114,6 +118,7 @@ final class Engine
         $this->lastInputs = $this->inputs;
         $this->inputs = [];
         $this->urgent = false;
+        /** @var array{outputs: list<non-empty-array<string, Output>>, wakeAt: int|float|null} $result */
         $result = $this->plugin->step([
             'engine' => $this->name,
             'now' => $this->clock->now(),
@@ -125,13 +130,16 @@ final class Engine
         return $result['outputs'];
     }
 
-    /** @param array<string, mixed> $request a `swap` output */
+    /** @param Output $request a `swap` output */
     public function swap(array $request): void
     {
         $answer = ['exchange' => $request['exchange']];
         try {
-            $swap = $this->store->swap($request['key'], $request['expected'], $request['next'], $request['ttlMs']);
+            $swap = $this->store?->swap($request['key'], $request['expected'], $request['next'], $request['ttlMs']);
         } catch (\Throwable) {
+            $swap = null;
+        }
+        if ($swap === null) {
             $this->tell('storeFailed', $answer);
             return;
         }
@@ -146,8 +154,8 @@ final class Engine
         $records = [];
         try {
             foreach ($this->store?->keys() ?? [] as $key) {
-                $read = $this->store->swap($key, null, null, 0);
-                if ($read->value !== null) {
+                $read = $this->store?->swap($key, null, null, 0);
+                if ($read !== null && $read->value !== null) {
                     $records[] = ['key' => $key, 'value' => $read->value, 'now' => $read->now];
                 }
             }
@@ -161,11 +169,10 @@ final class Engine
     public function blank(string $value, int $ttlMs): void
     {
         foreach ($this->store?->keys() ?? [] as $key) {
-            $expected = null;
+            $swap = null;
             do {
-                $swap = $this->store->swap($key, $expected, $value, $ttlMs);
-                $expected = $swap->value;
-            } while (!$swap->swapped);
+                $swap = $this->store?->swap($key, $swap?->value, $value, $ttlMs);
+            } while ($swap?->swapped === false);
         }
     }
 
@@ -178,10 +185,10 @@ final class Engine
             // Never the name of an engine that a request which died left behind.
             return 'private ' . bin2hex(random_bytes(8));
         }
-        $number = 1;
-        while (isset(self::$namesInUse[$name = $this->storeName() . " $number"])) {
-            $number++;
-        }
+        $number = 0;
+        do {
+            $name = $this->storeName() . ' ' . ++$number;
+        } while (isset(self::$namesInUse[$name]));
         return $name;
     }
 }

@@ -24,7 +24,7 @@ enum Failure: string
     /** HTTP/2 and HTTP/3 faults, a short body, an empty reply, a failed send or receive, a resend that was stopped. */
     private const CURL_BROKEN = [16, 92, 95, 18, 52, 55, 56, 65];
 
-    /** @param array<string, mixed> $info from curl_getinfo */
+    /** @param array<array-key, mixed> $info from curl_getinfo */
     public static function ofCurl(int $errno, array $info): self
     {
         // libcurl can fail to connect after it has sent: to a redirect's target, or to replace a connection that died.

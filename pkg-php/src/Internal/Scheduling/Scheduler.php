@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Holdoff\Internal\Scheduling;
 
 use Holdoff\Internal\PluginTrap;
+use Holdoff\Internal\Shapes;
 
 /**
  * Carries out one engine's outputs, for all the calls that share it.
@@ -12,6 +13,8 @@ use Holdoff\Internal\PluginTrap;
  * Users' callbacks run inside it and can make calls of their own, so any method can be entered again. That is why
  * work waits in queues on the object, and never in a local variable.
  *
+ * @phpstan-import-type Output from Shapes
+ * @phpstan-import-type Limits from Shapes
  * @internal
  */
 final class Scheduler
@@ -28,11 +31,11 @@ final class Scheduler
     private array $calls = [];
     /** @var list<int> calls that the engine lost before they were sent */
     private array $toBeginAgain = [];
-    /** @var \SplQueue<array<string, array<string, mixed>>> */
+    /** @var \SplQueue<non-empty-array<string, Output>> */
     private \SplQueue $outputs;
-    /** @var \SplQueue<array<string, mixed>> */
+    /** @var \SplQueue<Output> */
     private \SplQueue $sends;
-    /** @var array<string, array<string, mixed>> outputs that concern no call, by their kind */
+    /** @var array<string, Output> outputs that concern no call, by their kind */
     private array $replies = [];
     /** @var array<int, Transport> */
     private array $transports = [];
@@ -81,11 +84,12 @@ final class Scheduler
         $this->engine->tell('close', ['client' => $client], urgent: false);
     }
 
-    /** @return array<string, mixed> */
+    /** @return Limits */
     public function limits(): array
     {
-        $limits = $this->ask('limits', ['stored' => $this->engine->stored()], 'limits');
-        return ['store' => $this->engine->storeName()] + $limits;
+        $known = $this->ask('limits', ['stored' => $this->engine->stored()], 'limits');
+        /** @var Limits */
+        return ['store' => $this->engine->storeName()] + ($known ?? []);
     }
 
     public function reset(): void
@@ -134,7 +138,7 @@ final class Scheduler
             $sent = !$this->sends->isEmpty();
             while (!$this->sends->isEmpty()) {
                 $send = $this->sends->dequeue();
-                ($this->calls[$send['call']] ?? null)?->send($send['timeoutMs'], $send['repeatable']);
+                ($this->calls[$send['call'] ?? 0] ?? null)?->send($send['timeoutMs'], $send['repeatable']);
             }
         } while ($sent);
     }
@@ -145,8 +149,9 @@ final class Scheduler
         $this->recoverIfLost();
         while (true) {
             if (!$this->outputs->isEmpty()) {
-                $output = $this->outputs->dequeue();
-                $this->carryOut((string) key($output), current($output));
+                foreach ($this->outputs->dequeue() as $kind => $fields) {
+                    $this->carryOut($kind, $fields);
+                }
             } elseif ($this->engine->needsStep()) {
                 $this->step();
             } elseif ($this->toBeginAgain !== []) {
@@ -197,7 +202,7 @@ final class Scheduler
 
     /**
      * @param array<string, mixed> $fields
-     * @return array<string, mixed>|null
+     * @return Output|null
      */
     private function ask(string $input, #[\SensitiveParameter] array $fields, string $reply): ?array
     {
@@ -224,7 +229,7 @@ final class Scheduler
         }
     }
 
-    /** @param array<string, mixed> $fields */
+    /** @param Output $fields */
     private function carryOut(string $output, array $fields): void
     {
         if ($output === 'swap') {
@@ -245,8 +250,8 @@ final class Scheduler
             'showResponse' => $call?->attempt?->show($fields['maxBytes'], $fields['maxMs']),
             'hold' => $call?->attempt?->hold($fields['maxBytes'], $fields['maxMs']),
             'event' => $call?->session->listener?->tell($fields['event']),
-            'finish' => $call?->finish($fields['outcome'], $fields['message'] ?? ''),
-            'invalid' => $call?->refuse(new \InvalidArgumentException($fields['message'])),
+            'finish' => $call?->finish($fields['outcome'], $fields['message']),
+            default => $call?->refuse(new \InvalidArgumentException($fields['message'])),
         };
     }
 

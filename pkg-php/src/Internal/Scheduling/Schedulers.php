@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Holdoff\Internal\Scheduling;
 
+use Holdoff\Internal\Companions;
 use Holdoff\Store\DefaultStore;
 use Holdoff\Store\FileStore;
 use Holdoff\Store\MemoryStore;
@@ -19,8 +20,8 @@ final class Schedulers
     /** @var array<string, Scheduler> for stores that their name identifies */
     private static array $lasting = [];
 
-    /** @var \WeakMap<Store|MemoryStore, Scheduler|\WeakReference<Scheduler>>|null for the others */
-    private static ?\WeakMap $byObject = null;
+    /** @var \WeakMap<MemoryStore, Scheduler>|null */
+    private static ?\WeakMap $inMemory = null;
 
     public static function for(Store|MemoryStore|null $given): Scheduler
     {
@@ -29,22 +30,19 @@ final class Schedulers
             $shared = $store instanceof Store ? $store : null;
             return self::$lasting[$shared?->name() ?? 'memory'] ??= new Scheduler(new Engine($shared, lasting: true));
         }
-
-        self::$byObject ??= new \WeakMap();
         if ($store instanceof MemoryStore) {
-            return self::$byObject[$store] ??= new Scheduler(new Engine(null));
+            self::$inMemory ??= new \WeakMap();
+            return self::$inMemory[$store] ??= new Scheduler(new Engine(null));
         }
-        // This scheduler holds its store, so a strong reference would keep both for ever. The store has the knowledge.
-        $scheduler = (self::$byObject[$store] ?? null)?->get() ?? new Scheduler(new Engine($store));
-        self::$byObject[$store] = \WeakReference::create($scheduler);
-        return $scheduler;
+        // The store has the knowledge, so its scheduler need last only while it is used.
+        return Companions::of($store, static fn(): Scheduler => new Scheduler(new Engine($store)));
     }
 
     public static function storeOnVirtualTime(): MemoryStore
     {
         $store = new MemoryStore();
-        self::$byObject ??= new \WeakMap();
-        self::$byObject[$store] = new Scheduler(new Engine(null, clock: new Clock(virtual: true)));
+        self::$inMemory ??= new \WeakMap();
+        self::$inMemory[$store] = new Scheduler(new Engine(null, clock: new Clock(virtual: true)));
         return $store;
     }
 }

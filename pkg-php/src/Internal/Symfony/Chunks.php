@@ -37,10 +37,8 @@ final class Chunks
                 $limitMs = abs($timeout ?? $ownTimeout) * 1e3;
                 while ($chunk = $reader->next() ?? (($idleMs ?? -1) >= $limitMs ? $reader->timeout() : null)) {
                     yield $response => $chunk;
-                    if ($chunk instanceof ErrorChunk) {
-                        // An error that the caller did not look at is thrown.
-                        $chunk->didThrow() || $chunk->getContent();
-                    } elseif ($chunk->isFirst()) {
+                    // An error that the caller did not look at is thrown here, by `isFirst()`.
+                    if (!($chunk instanceof ErrorChunk && $chunk->didThrow()) && $chunk->isFirst()) {
                         $response->throwIfUnchecked();
                     }
                     if ($chunk instanceof ErrorChunk || $chunk->isLast()) {

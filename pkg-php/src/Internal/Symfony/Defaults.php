@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Holdoff\Internal\Symfony;
 
+use Holdoff\Internal\Shapes;
 use Symfony\Component\HttpClient\HttpClientTrait;
 use Symfony\Contracts\HttpClient\HttpClientInterface;
 
@@ -12,6 +13,8 @@ use Symfony\Contracts\HttpClient\HttpClientInterface;
  * usually among them, and the engine needs both before anything is sent. Symfony has no method that tells them, so they
  * are read from the properties that its clients have had since version 4.3.
  *
+ * @phpstan-import-type SymfonyOptions from Shapes
+ * @phpstan-type Given array{base_uri?: string|array<string, ?string>, query?: array<array-key, mixed>, ...}
  * @internal
  */
 final class Defaults
@@ -19,8 +22,9 @@ final class Defaults
     use HttpClientTrait;
 
     private const MOST_DECORATORS = 32;
+    private const UNSET_OPTIONS = HttpClientInterface::OPTIONS_DEFAULTS;
 
-    /** @var list<array<string, array<string, mixed>>> for each client, outermost first: options by URL pattern */
+    /** @var list<array<string, Given>> for each client, outermost first: options by URL pattern */
     private array $layers = [];
     /** @var string|array<string, ?string>|null */
     private string|array|null $baseUri = null;
@@ -28,43 +32,49 @@ final class Defaults
     public function __construct(HttpClientInterface $client)
     {
         for ($depth = 0; $client !== null && $depth < self::MOST_DECORATORS; $depth++) {
-            $fields = [];
-            foreach ((array) $client as $name => $value) {
-                // The cast puts a class's name before a private property's.
-                $fields[preg_replace('/^.*\0/s', '', (string) $name)] = $value;
-            }
-            $layer = $fields['defaultOptionsByRegexp'] ?? ['' => $fields['defaultOptions'] ?? []];
-            $this->layers[] = $layer;
-            $this->baseUri ??= $layer[$fields['defaultRegexp'] ?? '']['base_uri'] ?? null;
-            $client = current(array_filter($fields, static fn($field) => $field instanceof HttpClientInterface)) ?: null;
+            $fields = get_mangled_object_vars($client);
+            // A private property's name comes after its class's.
+            $names = array_map(static fn($name) => substr((string) strrchr("\0$name", "\0"), 1), array_keys($fields));
+            /**
+             * @var array{defaultOptions?: Given, defaultOptionsByRegexp?: array<string, Given>,
+             *     defaultRegexp?: string} $known
+             */
+            $known = array_combine($names, $fields);
+            $this->layers[] = $layer = $known['defaultOptionsByRegexp'] ?? ['' => $known['defaultOptions'] ?? []];
+            $this->baseUri ??= $layer[$known['defaultRegexp'] ?? '']['base_uri'] ?? null;
+            $client = current(array_filter($fields, static fn($one) => $one instanceof HttpClientInterface)) ?: null;
         }
     }
 
     /**
-     * @param array<string, mixed> $options
-     * @return array{string, array<string, mixed>} the whole URL, and the options as the transport will see them
+     * @param array<array-key, mixed> $options
+     * @return array{string, SymfonyOptions} the whole URL, and the options as the transport will see them
      */
     public function apply(
         string $method,
         #[\SensitiveParameter] string $url,
         #[\SensitiveParameter] array $options,
     ): array {
+        /** @var Given $options */
         // If there is truly no base, the wrapped client has its own error for that.
         $base = $options['base_uri'] ?? $this->baseUri ?? 'http://unknown.invalid';
-        $url = implode('', self::resolveUrl(self::parseUrl($url), is_string($base) ? self::parseUrl($base) : $base));
+        /** @var array<string, string> $parts */
+        $parts = self::resolveUrl(self::parseUrl($url), is_string($base) ? self::parseUrl($base) : $base);
+        $url = implode('', $parts);
         foreach ($this->layers as $layer) {
             foreach ($layer as $pattern => $defaults) {
                 if (preg_match("{{$pattern}}A", $url)) {
                     $options['query'] = ($options['query'] ?? []) + ($defaults['query'] ?? []);
+                    /** @var Given $options */
                     $options = self::mergeDefaultOptions($options + ['extra' => []], $defaults, true);
                     break;
                 }
             }
         }
-        // Preparing any other body than a string would use it up.
-        $body = $options['body'] ?? '';
-        $options['body'] = is_string($body) || isset($options['json']) ? $body : '';
-        [$parts, $options] = self::prepareRequest($method, $url, $options, HttpClientInterface::OPTIONS_DEFAULTS, true);
-        return [implode('', $parts), ['body' => $options['body'] === '' ? $body : $options['body']] + $options];
+        // Preparing a body can use it up, and only JSON needs it.
+        $body = isset($options['json']) ? [] : ['body' => $options['body'] ?? ''];
+        /** @var array{array<string, string>, SymfonyOptions} $prepared */
+        $prepared = self::prepareRequest($method, $url, ['body' => ''] + $options, self::UNSET_OPTIONS, true);
+        return [implode('', $prepared[0]), $body + $prepared[1]];
     }
 }

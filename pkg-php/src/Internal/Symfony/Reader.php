@@ -36,14 +36,16 @@ final class Reader
     /** Null if none is ready. The last one, or the error, is given as often as it is asked for. */
     public function next(): ?ChunkInterface
     {
-        $result = $this->call->result;
-        $next = $this->error ?? $this->last ?? ($result instanceof SymfonyAttempt ? $result->nextChunk() : $result);
+        $failure = $this->call->result instanceof \Throwable ? $this->call->result : null;
+        $next = $this->error ?? $failure ?? $this->last ?? $this->call->kept()?->nextChunk();
         if ($next instanceof \Throwable) {
             $this->fail($next);
             return $next instanceof TransportExceptionInterface ? new ErrorChunk($this->offset, $next) : throw $next;
         }
         try {
-            $next === null || $this->store($next);
+            if ($next !== null) {
+                $this->store($next);
+            }
         } catch (\Exception $error) {
             $this->fail(new TransportException($error->getMessage(), 0, $error));
         }
@@ -77,6 +79,7 @@ final class Reader
         if ($chunk->isFirst()) {
             $this->hasHeaders = true;
             $headers = $this->call->kept()?->response->getHeaders(false);
+            /** @var bool|resource $buffer */
             $buffer = $this->buffer instanceof \Closure ? ($this->buffer)($headers) : $this->buffer;
             $this->content = $buffer === true ? fopen('php://temp', 'w+') : ($buffer ?: null);
         } elseif ($chunk->isLast()) {

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Holdoff\Internal\Symfony;
 
+use Holdoff\Internal\Shapes;
 use Holdoff\Internal\StreamBody;
 use Symfony\Contracts\HttpClient\HttpClientInterface;
 use Symfony\Contracts\HttpClient\ResponseInterface;
@@ -11,16 +12,17 @@ use Symfony\Contracts\HttpClient\ResponseInterface;
 /**
  * The arguments of one `request()`, which each attempt gives to the wrapped client again.
  *
+ * @phpstan-import-type SymfonyOptions from Shapes
  * @internal
  */
 final class Request
 {
     public readonly string $url;
-    /** @var array<string, mixed> with the wrapped client's defaults */
+    /** @var SymfonyOptions with the wrapped client's defaults */
     public readonly array $options;
     private readonly ?StreamBody $stream;
 
-    /** @param array<string, mixed> $givenOptions */
+    /** @param array<array-key, mixed> $givenOptions */
     public function __construct(
         private readonly HttpClientInterface $client,
         Defaults $defaults,
@@ -35,18 +37,13 @@ final class Request
     /** A callback or an iterator may give nothing the second time, and so may a file among a form's fields. */
     public function isOneShot(): bool
     {
-        $parts = [$this->options['body']];
-        $oneShot = false;
-        array_walk_recursive($parts, static function (mixed $part) use (&$oneShot): void {
-            $oneShot = $oneShot || !is_scalar($part ?? '');
-        });
-        return $this->stream?->isOneShot() ?? $oneShot;
+        return $this->stream?->isOneShot() ?? !self::isPlain($this->options['body']);
     }
 
     public function peek(int $maxBytes): string
     {
-        $body = $this->options['body'];
-        $body = is_array($body) ? http_build_query($body) : $body;
+        /** @var string|resource|object $body */
+        $body = is_array($this->options['body']) ? http_build_query($this->options['body']) : $this->options['body'];
         return is_string($body) ? substr($body, 0, $maxBytes) : $this->stream?->peek($maxBytes) ?? '';
     }
 
@@ -62,13 +59,21 @@ final class Request
             $own = $this->options['on_progress'];
             $options['on_progress'] = static function (mixed ...$progress) use ($onProgress, $own): void {
                 $onProgress();
-                $own === null || $own(...$progress);
+                if ($own !== null) {
+                    $own(...$progress);
+                }
             };
         }
         // When a connection that it reused dies, libcurl sends the request again by itself.
         if (!$repeatable && extension_loaded('curl')) {
-            $options['extra']['curl'] = [CURLOPT_FRESH_CONNECT => true] + ($this->options['extra']['curl'] ?? []);
+            $extra = $this->options['extra'];
+            $options['extra'] = ['curl' => [CURLOPT_FRESH_CONNECT => true] + ($extra['curl'] ?? [])] + $extra;
         }
         return $this->client->request($this->method, $this->givenUrl, $options);
+    }
+
+    private static function isPlain(mixed $part): bool
+    {
+        return is_array($part) ? array_filter($part, self::isPlain(...)) === $part : is_scalar($part ?? '');
     }
 }

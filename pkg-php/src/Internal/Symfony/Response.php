@@ -82,20 +82,25 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
     public function toArray(bool $throw = true): array
     {
         try {
+            /** @var array<array-key, mixed>|scalar|null $value */
             $value = json_decode($this->getContent($throw), true, flags: JSON_BIGINT_AS_STRING | JSON_THROW_ON_ERROR);
         } catch (\JsonException $error) {
-            throw new JsonException('The body is not JSON: ' . $error->getMessage(), $error->getCode());
+            throw new JsonException('The body is not JSON: ' . $error->getMessage(), (int) $error->getCode());
         }
         return is_array($value) ? $value : throw new JsonException('The body is not a JSON object or list');
     }
 
     public function toStream(bool $throw = true)
     {
-        $throw && $this->getHeaders();
+        if ($throw) {
+            $this->getHeaders();
+        }
         $stream = StreamWrapper::createResource($this, $this->client);
         // With the buffer, the stream can seek.
         $handle = null;
-        stream_get_meta_data($stream)['wrapper_data']->bindHandles($handle, $this->reader->content);
+        /** @var StreamWrapper $wrapper */
+        $wrapper = stream_get_meta_data($stream)['wrapper_data'];
+        $wrapper->bindHandles($handle, $this->reader->content);
         return $stream;
     }
 
@@ -108,7 +113,7 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
     {
         $request = $this->call->request;
         $own = ['error' => $this->reader->error?->getMessage(), 'canceled' => $this->reader->cancelled];
-        $info = $own + ($this->call->kept()?->response->getInfo() ?? []) + [
+        $info = $own + ($this->call->kept()?->info() ?? []) + [
             'http_code' => 0,
             'http_method' => $request->method,
             'max_duration' => $request->options['max_duration'],
@@ -148,9 +153,9 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
             $chunk = $reader->next();
             if ($chunk instanceof ErrorChunk) {
                 $chunk->didThrow(true);
-                throw $reader->error;
+                throw $reader->error ?? new TransportException();
             }
         }
-        return $this->call->kept()->response;
+        return $this->call->kept()->response ?? throw new TransportException('The response is gone');
     }
 }

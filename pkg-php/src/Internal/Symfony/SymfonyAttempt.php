@@ -44,6 +44,13 @@ final class SymfonyAttempt extends Attempt
         }
     }
 
+    /** @return array{debug?: string, ...<string, mixed>} */
+    public function info(): array
+    {
+        /** @var array{debug?: string, ...<string, mixed>} */
+        return $this->response->getInfo();
+    }
+
     public function nextChunk(): ChunkInterface|\Throwable|null
     {
         return $this->chunks->isEmpty() ? null : $this->chunks->dequeue();
@@ -63,7 +70,7 @@ final class SymfonyAttempt extends Attempt
         $this->chunks->enqueue($chunk);
         if ($chunk->isFirst()) {
             $this->answered = true;
-            $this->redirected = $this->response->getInfo('redirect_count') > 0;
+            $this->redirected = (int) $this->response->getInfo('redirect_count') > 0;
             $this->gotHeaders($this->response->getStatusCode(), $this->response->getHeaders(false));
             $this->report();
         } elseif ($chunk->isLast()) {
@@ -80,7 +87,7 @@ final class SymfonyAttempt extends Attempt
     {
         $this->transport->ended($this);
         $this->chunks->enqueue($error);
-        $this->redirected = $this->response->getInfo('redirect_count') > 0;
+        $this->redirected = (int) $this->response->getInfo('redirect_count') > 0;
         $this->failed($this->failureOf($error), $error);
     }
 
@@ -96,7 +103,7 @@ final class SymfonyAttempt extends Attempt
     {
         // Symfony keeps a transfer back until a connection is free. It reports progress, and so is timed, from then on.
         $attempt = \WeakReference::create($this);
-        $onProgress = static fn() => $attempt->get()?->progressed($attempt->get()->received);
+        $onProgress = static fn() => $attempt->get()?->progressed($attempt->get()->received ?? 0);
         $this->response = $this->request->send($timeoutMs, $repeatable, $onProgress);
         $this->transport->add($this);
         $this->call->scheduler->drive($this->transport);
@@ -132,7 +139,7 @@ final class SymfonyAttempt extends Attempt
     /** Symfony's errors have no number, so this goes by how far the transfer came. */
     private function failureOf(\Throwable $error): Failure
     {
-        $info = $this->response->getInfo();
+        $info = $this->info();
         $fromCallback = !($error->getPrevious() ?? $error) instanceof TransportExceptionInterface;
         if ($fromCallback || !empty($info['ssl_verify_result']) && !empty($info['connect_time'])) {
             return Failure::Unknown;

@@ -13,9 +13,6 @@ use Symfony\Component\HttpClient\Exception\TransportException;
 /** @internal */
 final class SymfonyCall extends Call
 {
-    /** The attempt that was kept, whose body may still be arriving, or why there is none. Null until then. */
-    public SymfonyAttempt|\Throwable|null $result = null;
-
     public function __construct(
         Session $session,
         public readonly SymfonyTransport $transport,
@@ -27,6 +24,7 @@ final class SymfonyCall extends Call
         $this->begin($request->method, $request->url, $headers, $options, $request->isOneShot());
     }
 
+    /** Its body may still be arriving. */
     public function kept(): ?SymfonyAttempt
     {
         return $this->result instanceof SymfonyAttempt ? $this->result : null;
@@ -47,10 +45,5 @@ final class SymfonyCall extends Call
         return $outcome['attempts'] === 0
             ? (new NotSentException($message))->because($outcome)
             : new TransportException($message);
-    }
-
-    protected function deliver(object $result): void
-    {
-        $this->result = $result instanceof SymfonyAttempt || $result instanceof \Throwable ? $result : null;
     }
 }
