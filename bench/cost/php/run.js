@@ -40,7 +40,10 @@ async function cpuPerCall(kind, setting, folder) {
     const script = fileURLToPath(new URL("worker.php", import.meta.url));
     // The default store, with a new temporary folder to live in.
     const env = { ...process.env, TMPDIR: mkdtempSync(join(folder, "tmp-")), HOLDOFF_STORE: "" };
-    const child = spawn("php", ["-d", "opcache.enable_cli=1", script, job], { env, stdio: ["pipe", "pipe", "inherit"] });
+    const child = spawn("php", ["-d", "opcache.enable_cli=1", script, job], {
+      env,
+      stdio: ["pipe", "pipe", "inherit"],
+    });
     return { label, child, lines: createInterface(child.stdout)[Symbol.asyncIterator](), samples: [] };
   });
   const [rounds, batch] = ROUNDS[kind];
@@ -62,7 +65,9 @@ async function cpuPerCall(kind, setting, folder) {
 async function listenWithTls(folder) {
   const [key, certificate] = [join(folder, "key.pem"), join(folder, "certificate.pem")];
   const flags = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1".split(" ");
-  execFileSync("openssl", [...flags, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], { stdio: "ignore" });
+  execFileSync("openssl", [...flags, "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], {
+    stdio: "ignore",
+  });
   const server = createServer({ key: readFileSync(key), cert: readFileSync(certificate) }, (request, response) => {
     const { status, headers, body } = answer(request.url);
     request.resume().on("end", () => response.writeHead(status, headers).end(body));
