@@ -28,7 +28,6 @@ const REPLAYABLE = {
   "a Blob": (url) => [url, post(new Blob([TEXT], { type: "text/x-test" }))],
   URLSearchParams: (url) => [url, post(new URLSearchParams({ q: TEXT }))],
   "a Request": (url) => [new Request(url, { ...post(TEXT), headers: { "x-own": "1" } })],
-  "a Request with a referrer": (url) => [new Request(url, { ...post(TEXT), referrer: `${url}/from` })],
   "a Request with no body": (url) => [new Request(url, { method: "DELETE" })],
   "a Request whose body init replaces": (url) => [new Request(url, post("old")), { body: TEXT }],
 };
@@ -58,6 +57,16 @@ for (const [kind, make] of Object.entries({
     assert.equal(withoutBoundary(first), withoutBoundary(bare));
   });
 }
+
+test("a Request keeps its referrer in each attempt", async (t) => {
+  const server = await serve(t, throttle(1), ok);
+  const referrer = `${server.url}/from`;
+  await client().fetch(new Request(server.url, { ...post(TEXT), referrer }));
+  assert.deepEqual(
+    server.requests.map(({ headers }) => headers.referer),
+    [referrer, referrer],
+  );
+});
 
 test("what the caller changes after the call reaches no attempt", async (t) => {
   const server = await serve(t, throttle(1), ok);
