@@ -94,7 +94,7 @@ async function trace({ row, client, setting, arrivals }) {
 }
 
 async function publish(markdown) {
-  await writeSection("pacing", markdown);
+  await writeSection("pacing", markdown, "benchmarks.md");
   const pictured = PICTURED.clients.map((name) =>
     trials.find(({ row, client }) => row.name === PICTURED.row && client.name === name),
   );
