@@ -59,6 +59,18 @@ final class ApplicationTest extends SiteTestCase
         self::assertLessThanOrEqual(2, $mock->counts()['refused'], 'What one worker learnt, all should know');
     }
 
+    public function testPreloadingServesInPlaceOfTheLineThatAllowsFfi(): void
+    {
+        $mock = new Mock();
+        $preload = "opcache.preload={$this->site->root}/pkg-php/preload.php";
+        $this->fpm = new Fpm($this->site, [], flags: ['-d', $preload, '-d', 'opcache.preload_user=www-data']);
+        $script = $this->site->script(self::ONE_CALL);
+
+        $outcomes = array_map(fn () => $this->fpm->get($script, ['url' => $mock->url, 'key' => 'one']), [1, 2]);
+
+        self::assertSame([true, true], array_column($outcomes, 'ok'));
+    }
+
     public function testAWorkerKeepsWhatItLearntEvenWithNoSharedStore(): void
     {
         $mock = new Mock('--quota', '1');

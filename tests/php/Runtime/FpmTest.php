@@ -53,14 +53,6 @@ final class FpmTest extends SiteTestCase
         self::assertNotEmpty(glob("{$this->site->temporary}/holdoff-code-$user/compiled/modules/*/*"));
     }
 
-    public function testPreloadingServesInPlaceOfTheLine(): void
-    {
-        $preload = "opcache.preload={$this->site->root}/pkg-php/preload.php";
-        $this->fpm = new Fpm($this->site, [], flags: ['-d', $preload, '-d', 'opcache.preload_user=www-data']);
-
-        self::assertSame([1, 2], $this->counts(2));
-    }
-
     public function testWorksUnderOpenBasedirAndWithoutPutenv(): void
     {
         $this->fpm = new Fpm($this->site, [

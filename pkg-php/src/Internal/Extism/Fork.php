@@ -55,7 +55,7 @@ final class Fork
     /** Covers every later child, including those that never use holdoff. */
     public static function guardExitOfChildren(Libc $libc): void
     {
-        if (self::$guard === null && function_exists('pcntl_fork')) {
+        if (self::$guard === null) {
             self::$guard = new self($libc, (int) getmypid());
             register_shutdown_function(self::$guard->onExit(...));
         }

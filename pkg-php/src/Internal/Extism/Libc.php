@@ -14,14 +14,11 @@ use Holdoff\Stubs\CFunctions;
  */
 final class Libc
 {
+    /** Every web request pays for each of these, so what only a process's first use needs is bound where it is used. */
     private const DECLARATIONS = <<<'C'
         uintptr_t dlopen(const char *path, int flags);
-        uintptr_t dlsym(uintptr_t library, const char *name);
         const char *dlerror(void);
         const char *getenv(const char *name);
-        int setenv(const char *name, const char *value, int overwrite);
-        int unsetenv(const char *name);
-        uint32_t geteuid(void);
         uintptr_t pthread_self(void);
         C;
 
@@ -84,7 +81,8 @@ final class Libc
 
     public function isGlibc(): bool
     {
-        return $this->c->dlsym(self::RTLD_DEFAULT, 'gnu_get_libc_version') !== 0;
+        $c = self::bind('uintptr_t dlsym(uintptr_t library, const char *name);');
+        return $c->dlsym(self::RTLD_DEFAULT, 'gnu_get_libc_version') !== 0;
     }
 
     /** glibc would keep the tens of megabytes that compiling used for as long as the process lives. */
@@ -104,9 +102,9 @@ final class Libc
     public function setEnvironment(string $name, ?string $value): void
     {
         if ($value === null) {
-            $this->c->unsetenv($name);
+            self::bind('int unsetenv(const char *name);')->unsetenv($name);
         } else {
-            $this->c->setenv($name, $value, 1);
+            self::bind('int setenv(const char *name, const char *value, int replace);')->setenv($name, $value, 1);
         }
     }
 
@@ -130,7 +128,7 @@ final class Libc
 
     public function userId(): int
     {
-        return $this->c->geteuid();
+        return self::bind('uint32_t geteuid(void);')->geteuid();
     }
 
     public function threadId(): int

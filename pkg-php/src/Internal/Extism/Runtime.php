@@ -46,7 +46,9 @@ final class Runtime
         } else {
             $this->library = Fork::loadAfresh($libc, $note['library']);
         }
-        Fork::guardExitOfChildren($libc);
+        if (function_exists('pcntl_fork')) {
+            Fork::guardExitOfChildren($libc);
+        }
     }
 
     /** @throws SetupException */
