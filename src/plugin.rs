@@ -1,5 +1,4 @@
 //! The Extism plugin's exports.
-#![expect(missing_docs, reason = "plugin_fn drops the comments of the functions that it exports")]
 
 use std::cell::RefCell;
 

@@ -48,6 +48,8 @@ pub enum Reason {
     EngineFault,
     /// The store cannot be used, so this process goes by its own knowledge.
     StoreUnavailable,
+    /// What the store held is missing or damaged, so this process writes what it knows.
+    StoreLost,
     /// The store is in use again.
     StoreRestored,
 }
@@ -77,6 +79,7 @@ impl Reason {
             Self::Cancelled => "the caller gave up",
             Self::EngineFault => "holdoff's engine failed",
             Self::StoreUnavailable => "the store cannot be used, so this process goes by what it knows itself",
+            Self::StoreLost => "what the store held is missing or damaged, so this process writes what it knows itself",
             Self::StoreRestored => "the store is in use again",
         }
     }

@@ -72,7 +72,7 @@ impl Outbox {
 
     pub fn tell_store_news(&mut self, call: &Call, time: Time) {
         let Some(reason) = self.store_news.take_if(|_| call.listen) else { return };
-        let level = if reason == Reason::StoreUnavailable { "warning" } else { "info" };
+        let level = if reason == Reason::StoreRestored { "info" } else { "warning" };
         let message = reason.text().to_owned();
         let event =
             Event { kind: "store", level, message, reason: Some(reason), at: time.wall as u64, ..Event::default() };

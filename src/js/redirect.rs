@@ -4,13 +4,8 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Response;
 
-const BODY_HEADERS: &[&str] = &[
-    "content-encoding",
-    "content-language",
-    "content-length",
-    "content-location",
-    "content-type",
-];
+const BODY_HEADERS: &[&str] =
+    &["content-encoding", "content-language", "content-length", "content-location", "content-type"];
 const ORIGIN_HEADERS: &[&str] = &["authorization", "cookie", "host", "proxy-authorization"];
 
 /// How the request changes on its way to a redirect's target.

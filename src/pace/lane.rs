@@ -58,10 +58,11 @@ impl Lane {
         Berth::Lane(self.id)
     }
 
-    pub fn traffic(&self, in_flight: u32, strangers: u32) -> Traffic {
+    pub fn traffic(&self, in_flight: u32) -> Traffic {
         Traffic {
             in_flight,
-            strangers,
+            strangers: 0,
+            own_strangers: 0,
             last_sent: self.last_sent,
             round_trip_ms: self.round_trip_ms,
             quickest_ms: self.quickest_ms,

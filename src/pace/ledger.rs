@@ -10,7 +10,33 @@ const MOST_ENTRIES: usize = 192;
 
 /// Amounts in order of time. Rounding and merging only ever make an entry later, so they err towards waiting.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
 pub struct Ledger(Vec<(f64, f32)>);
+
+/// A ledger as it is stored, in a third of the bytes: the steps between times, and amounts with their zeros last.
+#[derive(Serialize, Deserialize)]
+struct Packed(Vec<(i64, u32)>);
+
+impl From<Ledger> for Packed {
+    fn from(ledger: Ledger) -> Self {
+        let mut last = 0;
+        let pack = |(time, amount): (f64, f32)| {
+            (time as i64 - std::mem::replace(&mut last, time as i64), amount.to_bits().reverse_bits())
+        };
+        Self(ledger.0.into_iter().map(pack).collect())
+    }
+}
+
+impl From<Packed> for Ledger {
+    fn from(packed: Packed) -> Self {
+        let mut time = 0.0;
+        let unpack = |(step, amount): (i64, u32)| {
+            time += step as f64;
+            (time, f32::from_bits(amount.reverse_bits()))
+        };
+        Self(packed.0.into_iter().map(unpack).collect())
+    }
+}
 
 impl Ledger {
     pub fn add(&mut self, time: f64, amount: f64, window_ms: f64) {

@@ -6,10 +6,12 @@ use super::Hold;
 use crate::reason::Reason;
 
 const FIRST_BURST: f64 = 4.0;
+/// Doubled at each step, this is how many calls may have gone, whatever their answers.
+const FIRST_BY_TIME: f64 = 3.25;
 /// How long calls are held before each doubling. The first pause is long enough for most APIs to answer, and the
 /// next ones are short, so that a slow API has a hundred calls within half a second.
-const PAUSES_MS: [f64; 6] = [310.0, 60.0, 35.0, 25.0, 25.0, 250.0];
-const LAST_STEP: u8 = 24;
+const PAUSES_MS: [f64; 6] = [330.0, 40.0, 25.0, 20.0, 20.0, 500.0];
+const LAST_STEP: u8 = 30;
 
 /// A bound on calls in flight that grows with each answer, and with time while it holds calls.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -37,12 +39,8 @@ impl Ramp {
     /// An answer that was no refusal. One that states its limits, with no sign of others, counts for more.
     pub fn answered(&mut self, is_counted: bool) {
         // What is in flight when an unstated limit is reached is refused, and small limits are the most common.
-        self.answers += 1.0;
+        self.answers = (self.answers + 1.0).min(100.0);
         self.earned += if is_counted { 2.0 } else { (self.answers / 70.0).min(0.5) };
-        // Answers come quickly enough to steer by.
-        if self.step == 0 {
-            self.next_step_at = self.next_step_at.map(|at| at + 2.0);
-        }
     }
 
     /// A limit has shown itself, so time alone is no reason to open up.
@@ -51,7 +49,7 @@ impl Ramp {
     }
 
     fn is_full(&self, in_flight: u32) -> bool {
-        let by_time = FIRST_BURST * f64::from(1u32 << self.step);
+        let by_time = FIRST_BY_TIME * f64::from(1u32 << self.step) - f64::from(self.answers);
         f64::from(in_flight) + 1.0 > by_time.max(FIRST_BURST + f64::from(self.earned))
     }
 }

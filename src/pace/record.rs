@@ -184,7 +184,23 @@ impl Record {
     pub(super) fn traffic(&self, lane: &Lane, now: f64) -> Traffic {
         let strangers =
             if lane.closed { 0 } else { self.flights.count(Berth::Unknown, now - lane.window_ms().max(1_000.0)) };
-        lane.traffic(self.flights.count(lane.berth(), LONG_AGO), strangers)
+        // Calls of its own routes that went before it was known are still counted under no limit.
+        let astray = self.flights.count(Berth::Unknown, LONG_AGO) + self.flights.count(Berth::Free, LONG_AGO);
+        let own = if astray == 0 {
+            0
+        } else {
+            self.routes.under(lane.berth()).map(|route| route.unplaced).sum::<u32>().min(astray)
+        };
+        let others = if strangers == 0 {
+            0
+        } else {
+            self.routes.under(Berth::Unknown).map(|route| route.unplaced).sum::<u32>().min(strangers)
+        };
+        Traffic {
+            strangers: own + others,
+            own_strangers: own,
+            ..lane.traffic(self.flights.count(lane.berth(), LONG_AGO))
+        }
     }
 
     fn limit_of(&self, ask: &Ask, berth: Berth) -> Option<Limit> {
@@ -230,9 +246,15 @@ impl Record {
         blocks.chain(learnt).chain(given).chain(scouting)
     }
 
-    /// While some limit is spent, a route that may be under it sends one call first.
+    /// A route that has no lane waits for answers while it may be under a limit that is spent.
     fn scout_hold(&self, ask: &Ask, berth: Berth, turn: &Turn) -> Option<Hold> {
-        let route = self.routes.get(ask.key()).filter(|route| route.last_sent > route.last_answered && !route.apart)?;
+        let route = self.routes.get(ask.key())?;
+        if route.streak.in_doubt_until() > turn.now {
+            return Some(Hold::for_answer(route.streak.in_doubt_until(), Reason::RateLimited));
+        }
+        if route.last_sent <= route.last_answered || route.apart {
+            return None;
+        }
         let in_doubt = self.lanes.iter().filter(|lane| !lane.closed).any(|lane| {
             let spent = || lane.holds(ask, self.traffic(lane, turn.now), turn).next().is_some();
             (berth == Berth::Unknown || route.last_served < lane.last_refused) && spent()
@@ -256,7 +278,8 @@ impl Record {
             let traffic = self.traffic(&self.lanes[place], now);
             self.lanes[place].charge(ask, &traffic, now, &mut ticket);
         } else {
-            self.routes.entry(ask, now).last_sent = now;
+            let route = self.routes.entry(ask, now);
+            (route.last_sent, route.unplaced) = (now, route.unplaced + 1);
         }
         if let Some(place) = ration {
             self.rations[place].charge(now);

@@ -23,6 +23,8 @@ pub struct Route {
     /// When the last call that it served was sent.
     pub last_served: f64,
     pub last_answered: f64,
+    /// Its calls in flight that were sent before it had a lane.
+    pub unplaced: u32,
     pub streak: Streak,
 }
 
@@ -61,6 +63,7 @@ impl Routes {
                 last_sent: now,
                 last_served: LONG_AGO,
                 last_answered: LONG_AGO,
+                unplaced: 0,
                 streak: Streak::default(),
             });
             self.0.len() - 1

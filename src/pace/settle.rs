@@ -28,12 +28,13 @@ impl Record {
             let counted = report.reading.is_some_and(|reading| reading.verdict == Verdict::Success);
             self.lanes[place].gauges.iter_mut().for_each(|gauge| gauge.land(&ticket.charges, in_flight, counted));
         }
+        if charged.is_none() && self.routes.get(ask.key()).is_some() {
+            let route = self.routes.entry(ask, report.now);
+            (route.last_answered, route.unplaced) = (report.now, route.unplaced.saturating_sub(1));
+        }
         match report.reading {
             Some(reading) => self.learn(ask, ticket, report, reading),
             None => self.ramp.answered(false),
-        }
-        if charged.is_none() && self.routes.get(ask.key()).is_some() {
-            self.routes.entry(ask, report.now).last_answered = report.now;
         }
     }
 
@@ -90,7 +91,10 @@ impl Record {
             if !leaves {
                 return Some(place);
             }
-            self.lanes[place].gauges.iter_mut().for_each(|gauge| gauge.refund(&ticket.charges, report.sent));
+            self.lanes[place]
+                .gauges
+                .iter_mut()
+                .for_each(|gauge| gauge.part(&ticket.charges, report.sent, states_limits));
             let route = self.routes.entry(ask, report.now);
             (route.berth, route.apart) = (Berth::Free, states_limits && !presumed);
         }
@@ -142,9 +146,9 @@ impl Record {
         }
         match reading.verdict {
             Verdict::Throttled(reach) if refused && !explained => {
-                lane.blind.refused(ticket, report, reach, wait_stated)
+                lane.blind.refused(ticket, report, reach, wait_stated, &traffic)
             }
-            Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(report, &traffic),
+            Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(report),
             _ => {}
         }
     }

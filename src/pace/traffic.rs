@@ -8,6 +8,8 @@ pub struct Traffic {
     pub in_flight: u32,
     /// Calls in flight on routes that may turn out to be in this lane.
     pub strangers: u32,
+    /// Those of them whose routes have turned out to be.
+    pub own_strangers: u32,
     pub last_sent: f64,
     pub round_trip_ms: f64,
     pub quickest_ms: Option<f64>,

@@ -49,19 +49,26 @@ impl Blind {
         self.model.iter_mut().for_each(|model| model.charge(now));
     }
 
-    pub fn served(&mut self, report: &Report, traffic: &Traffic) {
+    pub fn served(&mut self, report: &Report) {
         self.streak.note(false, report);
-        self.model.iter_mut().for_each(|model| model.served(report, traffic.in_flight));
+        self.model.iter_mut().for_each(|model| model.served(report));
     }
 
-    pub fn refused(&mut self, ticket: &Ticket, report: &Report, reach: Reach, wait_stated: bool) {
+    pub fn refused(&mut self, ticket: &Ticket, report: &Report, reach: Reach, wait_stated: bool, traffic: &Traffic) {
         if ticket.number > 0 {
             self.streak.note(true, report);
         }
         match &mut self.model {
             Some(model) => model.refused(ticket, report, reach, wait_stated),
             None if wait_stated || reach == Reach::Concurrency || self.streak.shows_a_limit() => {
-                self.model = Some(Model::new(&self.streak, ticket, report, reach, wait_stated));
+                self.model = Some(Model::new(
+                    &self.streak,
+                    ticket,
+                    report,
+                    reach,
+                    wait_stated,
+                    traffic.in_flight + traffic.strangers,
+                ));
             }
             None => {}
         }

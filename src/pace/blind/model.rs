@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Streak;
-use super::steady::{Mark, Steady};
+use super::steady::Steady;
 use super::window::Window;
 use crate::pace::traffic::Traffic;
 use crate::pace::{Hold, Report, Ticket};
@@ -12,19 +12,23 @@ use crate::reason::Reason;
 
 /// Long enough for most buckets to have a slot, and too short for a window.
 const FIRST_PAUSE_MS: f64 = 280.0;
+/// A closure that may have been shorter than this is no sign of a window.
+const BRIEF_MS: f64 = 200.0;
+/// The least time that a probe is given to be refused.
+const PROBE_MS: f64 = 150.0;
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
 /// A limit that has refused nothing for this long, or for ten of its periods, is forgotten.
 const MEMORY_MS: f64 = 300_000.0;
 /// After how many calls one more in flight is tried, at first and at most.
-const CROWD_TRY: (f64, f64) = (150.0, 2_000.0);
+const CROWD_TRY: (f64, f64) = (30.0, 2_000.0);
 
 /// The calls between a reopening and the next refusal.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Run {
     /// When the calls that filled the limit began.
     start: f64,
+    /// Its calls that were not refused.
     sent: f64,
-    served: f64,
     /// Its count is a measure of the quota.
     measures: bool,
 }
@@ -41,6 +45,12 @@ struct Closure {
     stated: bool,
     /// The fewest calls in flight at which its calls were refused.
     depth: u32,
+    /// How long a refusal takes to come back, with a margin.
+    echo_ms: f64,
+    /// When the call went that tries whether it is over.
+    probe: Option<f64>,
+    probes: f64,
+    refusals: u32,
 }
 
 impl Closure {
@@ -48,7 +58,18 @@ impl Closure {
         let (now, wait_ms) = (report.now, report.wait_ms.filter(|_| stated).unwrap_or(0.0));
         // A wait in whole seconds was rounded up.
         let closed_at = report.sent + wait_ms - if wait_ms % 1_000.0 == 0.0 { wait_ms.min(1_000.0) } else { 10.0 };
-        Self { since: now, refused_at: now, closed_at, reopens: now + wait_ms, stated, depth: ticket.depth }
+        Self {
+            since: now,
+            refused_at: now,
+            closed_at,
+            reopens: now + wait_ms,
+            stated,
+            depth: ticket.depth,
+            echo_ms: 1.5 * report.round_trip_ms() + 15.0,
+            probe: None,
+            probes: 0.0,
+            refusals: 1,
+        }
     }
 
     fn sure_length_ms(&self) -> f64 {
@@ -75,20 +96,36 @@ pub struct Model {
     /// No call has been served since the closure.
     closed: bool,
     closures: u32,
-    /// The closure before this one, from which a steady rate is measured.
-    mark: Mark,
-    served: f64,
+    /// When the last closure began, from which a steady rate is measured.
+    mark: f64,
+    /// While a bound on calls in flight could explain the last closure, that bound.
+    crowd: Option<u32>,
+    /// A run with less than this share of the quota shows a bucket.
+    least_share: f64,
+    /// A closure has surely been too long for a bucket.
+    stays_closed: bool,
 }
 
 impl Model {
-    pub fn new(streak: &Streak, ticket: &Ticket, report: &Report, reach: Reach, stated: bool) -> Self {
+    pub fn new(streak: &Streak, ticket: &Ticket, report: &Report, reach: Reach, stated: bool, in_flight: u32) -> Self {
+        let (count, start) = (streak.served + f64::from(in_flight), streak.start.min(report.sent));
         let kind = match reach {
             Reach::Concurrency => Kind::Crowd { most: (ticket.depth - 1).max(1), try_after: CROWD_TRY.0 },
-            _ => Kind::Window(Window::new(streak.served)),
+            _ => Kind::Window(Window::new(count, start, report.sent)),
         };
-        let run = Run { start: streak.start.min(report.sent), sent: 0.0, served: streak.served, measures: true };
+        let run = Run { start, sent: count, measures: true };
         let closure = Closure::new(ticket, report, stated);
-        let mut model = Self { kind, run, closure, closed: true, closures: 1, mark: (report.now, 0.0), served: 0.0 };
+        let mut model = Self {
+            kind,
+            run,
+            closure,
+            closed: true,
+            closures: 1,
+            mark: report.now,
+            crowd: None,
+            least_share: 0.0,
+            stays_closed: false,
+        };
         model.pause(report.now);
         model
     }
@@ -109,13 +146,13 @@ impl Model {
     /// Whether the limit seems to be gone, or has been out of use for long.
     pub fn is_obsolete(&self, now: f64) -> bool {
         let (quiet_ms, memory_ms) = (now - self.closure.reopens, MEMORY_MS.max(10.0 * self.period_ms()));
-        let is_unused = quiet_ms > memory_ms && self.run.served < 1.0 + quiet_ms / memory_ms;
+        let is_unused = quiet_ms > memory_ms && self.run.sent < 1.0 + quiet_ms / memory_ms;
         is_unused || matches!(&self.kind, Kind::Steady(steady) if steady.is_gone())
     }
 
     /// Calls that a route was served before it was known to be under this limit.
     pub fn add_served(&mut self, served: f64) {
-        self.run.served += if self.closed && self.closures == 1 { served } else { 0.0 };
+        self.run.sent += if self.closed && self.closures == 1 { served } else { 0.0 };
     }
 
     pub fn hold(&self, traffic: &Traffic, now: f64) -> Option<Hold> {
@@ -126,46 +163,47 @@ impl Model {
         match &self.kind {
             Kind::Steady(steady) => steady.turn(now).map(|at| Hold::guess(at, Reason::Paced)),
             Kind::Crowd { most, try_after } => {
-                let tried = if self.closed {
-                    0.0
-                } else {
-                    (self.run.served * self.run.served / (try_after * try_after)).floor()
-                };
+                let tried =
+                    if self.closed { 0.0 } else { (self.run.sent * self.run.sent / (try_after * try_after)).floor() };
                 crowded(f64::from(*most) + tried).then(|| traffic.await_answer(now))
             }
-            // A refusal comes back at once, so a probe that is still out was served.
             Kind::Window(_) if self.closed => {
-                let until = traffic.last_sent + (2.0 * traffic.round_trip_ms).clamp(50.0, 250.0);
-                (traffic.in_flight > 0 && until > now).then(|| Hold::for_answer(until, Reason::Paced))
+                let until = self.closure.probe.map_or(now, |sent| sent + self.closure.echo_ms.max(PROBE_MS));
+                (until > now).then(|| Hold::for_answer(until, Reason::Paced))
             }
-            Kind::Window(window) => window.hold(self.run.sent, self.run.served, traffic, now),
+            Kind::Window(_) if self.crowd.is_some_and(|most| crowded(most.into())) => Some(traffic.await_answer(now)),
+            Kind::Window(window) => window.hold(self.run.sent, self.closure.echo_ms, traffic, now),
         }
     }
 
     pub fn charge(&mut self, now: f64) {
-        match &mut self.kind {
-            Kind::Window(window) => window.charge(self.run.sent, now),
-            Kind::Steady(steady) => steady.take(now),
-            Kind::Crowd { .. } => {}
+        // A probe that is still out was served.
+        if let Some(sent) =
+            self.closure.probe.filter(|sent| self.closed && now >= sent + self.closure.echo_ms.max(PROBE_MS))
+        {
+            self.reopen(sent);
+        }
+        match (&mut self.kind, self.crowd) {
+            (Kind::Window(window), Some(most)) if !self.closed && window.is_overrun(most.into()) => {
+                (self.kind, self.run.sent) = (Kind::Crowd { most, try_after: CROWD_TRY.0 }, 0.0);
+            }
+            (Kind::Window(window), _) => window.charge(self.run.sent, now),
+            (Kind::Steady(steady), _) => steady.take(now),
+            (Kind::Crowd { .. }, _) => {}
         }
         self.run.sent += 1.0;
+        if self.closed {
+            self.closure.probe.get_or_insert(now);
+            self.closure.probes += 1.0;
+        }
     }
 
-    pub fn served(&mut self, report: &Report, in_flight: u32) {
-        self.served += 1.0;
-        if report.sent <= self.closure.since {
-            self.mark.1 += 1.0;
-            if !self.closed {
-                return;
-            }
-        } else if self.closed && report.sent > self.closure.refused_at {
-            self.reopen(report.sent, in_flight);
+    pub fn served(&mut self, report: &Report) {
+        if self.closed && report.sent > self.closure.refused_at {
+            self.reopen(report.sent);
         }
-        self.run.served += 1.0;
-        match &mut self.kind {
-            Kind::Steady(steady) => steady.served(),
-            Kind::Window(window) => window.served(report),
-            Kind::Crowd { .. } => {}
+        if let Kind::Window(window) = &mut self.kind {
+            window.served(report);
         }
     }
 
@@ -176,11 +214,22 @@ impl Model {
         }
         if report.sent <= self.closure.refused_at {
             self.closure.depth = self.closure.depth.min(ticket.depth);
+            self.closure.refusals += 1;
             self.closure.closed_at = self.closure.closed_at.max(closure.closed_at);
+            self.run.sent -= f64::from(self.closed);
+            if let Kind::Steady(steady) = &mut self.kind {
+                steady.recount();
+            }
             return;
         }
+        self.run.sent -= 1.0;
         if self.closed {
-            self.closure = Closure { since: self.closure.since, depth: self.closure.depth, ..closure };
+            self.closure = Closure {
+                since: self.closure.since,
+                depth: self.closure.depth,
+                refusals: self.closure.refusals + 1,
+                ..closure
+            };
         } else {
             self.close(closure, report);
         }
@@ -205,7 +254,10 @@ impl Model {
             Kind::Steady(steady) => soonest.max(now + 1.0 / steady.per_ms()),
             Kind::Crowd { .. } => soonest.max(now + 10.0),
             Kind::Window(_) if self.closures == 1 && closed_for == 0.0 => now + FIRST_PAUSE_MS,
-            Kind::Window(window) if self.closures > 1 => {
+            Kind::Window(window)
+                if self.closures > 1
+                    && (window.agreed > 0 || (window.is_filled_by(self.run.sent) && window.period_ms >= 5_000.0)) =>
+            {
                 on_the_second.max((self.run.start + window.period_ms + 5.0).min(now + window.period_ms))
             }
             Kind::Window(_) => on_the_second,
@@ -214,58 +266,86 @@ impl Model {
 
     /// The first refusal of a run tells what kind of limit it is.
     fn close(&mut self, closure: Closure, report: &Report) {
-        let unanswered = f64::from(closure.depth - 1).min(self.run.sent - self.run.served - 1.0).max(0.0);
-        let (count, mark) = (self.run.served + unanswered, (report.now, self.served + unanswered));
-        let same_depth = closure.depth > 1 && closure.depth.abs_diff(self.closure.depth) <= 1 + closure.depth / 8;
-        let was_brief = self.closure.sure_length_ms().max(closure.sure_length_ms()) < 200.0;
+        let (count, now) = (self.run.sent, report.now);
+        let was_brief = !self.stays_closed && closure.sure_length_ms() < BRIEF_MS;
+        let is_at_bound = was_brief && self.crowd.is_some_and(|most| most > 2 && closure.depth >= most);
         match &mut self.kind {
-            Kind::Steady(steady) => steady.refused(mark),
+            Kind::Steady(steady) => steady.refused(count, now),
             Kind::Crowd { most, try_after } if closure.depth > *most => {
-                *try_after = (*try_after * 2.0).min(CROWD_TRY.1)
+                *most = closure.depth - 1;
+                *try_after = (*try_after * 8.0).min(CROWD_TRY.1);
             }
-            Kind::Crowd { most, .. } if closure.depth > 1 && 2 * closure.depth > *most => {}
-            Kind::Crowd { .. } => self.kind = Kind::Steady(Steady::new(self.mark, mark, 1.0)),
-            Kind::Window(window) if !self.run.measures => self.run.start = window.refused_while_paced(report.now),
-            Kind::Window(window) if was_brief && same_depth && count > window.quota + 2.0 * unanswered => {
-                self.kind = Kind::Crowd { most: closure.depth.min(self.closure.depth) - 1, try_after: CROWD_TRY.0 };
+            Kind::Crowd { .. } => {}
+            Kind::Window(window) if is_at_bound && !window.is_filled_by(count) => {
+                self.kind = Kind::Crowd { most: closure.depth - 1, try_after: CROWD_TRY.0 };
             }
-            Kind::Window(window)
-                if was_brief && (count < 0.8 * window.quota || (window.quota < 3.0 && !closure.stated)) =>
-            {
-                self.kind = Kind::Steady(Steady::new(self.mark, mark, window.quota));
+            Kind::Window(window) => {
+                let is_bucket = if self.run.measures {
+                    let is_short = count < self.least_share * window.quota || (window.quota < 3.0 && !closure.stated);
+                    let never_agrees = self.closures >= 3 && !window.is_filled_by(count) && count < window.quota;
+                    (was_brief && (is_short || never_agrees)) || (self.closures == 1 && count < 0.2 * window.quota)
+                } else {
+                    was_brief && window.fell_short(now)
+                };
+                if is_bucket {
+                    self.kind = Kind::Steady(Steady::new(self.mark, count, now, window.quota));
+                } else if !self.run.measures {
+                    self.run.start = window.refused_while_paced(now);
+                }
             }
-            Kind::Window(_) => {}
         }
-        (self.closure, self.closed, self.mark) = (closure, true, (report.now, self.served));
+        (self.closure, self.closed, self.mark) = (closure, true, now);
         self.closures += 1;
     }
 
     /// The first call after a closure got through, so the run before it is whole.
-    fn reopen(&mut self, at: f64, in_flight: u32) {
-        let (length_ms, mut ended) = (self.closure.sure_length_ms(), self.run);
+    fn reopen(&mut self, at: f64) {
+        let (length_ms, mut ended, probes) = (self.closure.sure_length_ms(), self.run, self.closure.probes.max(1.0));
         let usual_ms = if let Kind::Steady(steady) = &self.kind { 4.0 / steady.per_ms() } else { 0.0 };
-        // Only a window stays closed for long.
-        if !matches!(self.kind, Kind::Window(_)) && length_ms > usual_ms.max(600.0) {
-            self.kind = Kind::Window(Window::new(1.0));
-            (ended.measures, ended.start) = (false, self.closure.since);
+        // Only a window stays closed for long, and a bound on calls in flight refuses only those above it.
+        let is_mistaken = match self.kind {
+            Kind::Window(_) => false,
+            Kind::Steady(_) => length_ms > usual_ms.max(600.0),
+            Kind::Crowd { most, .. } => {
+                self.crowd.is_some()
+                    && (length_ms > 600.0
+                        || self.closure.refusals > 2 + most / 4
+                        || self.closure.depth <= most.div_ceil(2))
+            }
+        };
+        if is_mistaken {
+            self.kind = Kind::Window(Window::new(1.0, self.mark, self.mark));
+            (ended.measures, ended.start, self.crowd) = (false, self.closure.since, None);
         }
+        // Windows end on whole seconds, and a run across the end of one counts up to two quotas.
+        let crossed =
+            (ended.start / 1_000.0).floor() < (self.closure.since / 1_000.0).floor() && at - self.closure.since > 500.0;
+        self.least_share = if crossed { 0.62 } else { 0.85 };
+        self.stays_closed |= length_ms >= BRIEF_MS && length_ms > usual_ms;
         let mut measures = false;
         if let Kind::Window(window) = &mut self.kind {
-            if ended.measures {
-                window.measured(ended.served, self.closures == 1);
-            }
+            let filled_from = if ended.measures {
+                window.measured(ended.sent - probes, ended.start, self.closure.since, self.closures == 1)
+            } else {
+                ended.start
+            };
             // The briefer the closure, the likelier a bucket that holds only a few slots.
-            let growth = if length_ms >= 200.0 {
+            let growth = if self.stays_closed || self.closures > 1 {
                 0.7
             } else if self.closure.stated {
                 0.25
             } else {
                 0.08
             };
-            window.reopened(self.closure.closed_at - ended.start, at - ended.start, growth, at);
+            window.reopened(self.closure.closed_at - filled_from, at - ended.start, growth, at);
             measures = window.agreed == 0;
         }
-        self.run = Run { start: at, sent: 1.0 + f64::from(in_flight), served: 0.0, measures };
+        self.run = Run { start: at, sent: probes, measures };
+        if !matches!(self.kind, Kind::Crowd { .. }) {
+            // Calls in flight rise at the start, so such a bound shows itself early.
+            let is_early = |most: &u32| self.closures == 1 && ended.sent <= 8.0 * f64::from(*most) + 4.0;
+            self.crowd = Some(self.closure.depth - 1).filter(|most| *most > 0 && !self.stays_closed && is_early(most));
+        }
         self.closed = false;
     }
 }

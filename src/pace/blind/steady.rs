@@ -5,16 +5,15 @@
 
 use serde::{Deserialize, Serialize};
 
-/// When a refusal came, and how many calls had been served by then.
-pub type Mark = (f64, f64);
-
 /// At this multiple of the measured rate with no refusal, the limit is taken to be gone.
 const GONE_AT: f64 = 200.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Steady {
-    origin: Mark,
-    last: Mark,
+    /// The calls of the whole measurement, and when it began.
+    calls: f64,
+    since: f64,
+    last_refused: f64,
     measured_per_ms: f64,
     /// After how many calls the rate has grown by a third.
     horizon: f64,
@@ -25,17 +24,19 @@ pub struct Steady {
 }
 
 impl Steady {
-    pub fn new(first: Mark, mark: Mark, burst: f64) -> Self {
+    /// `count` calls got through between a refusal at `since` and one at `now`.
+    pub fn new(since: f64, count: f64, now: f64, burst: f64) -> Self {
         let mut steady = Self {
-            origin: first,
-            last: first,
+            calls: 0.0,
+            since,
+            last_refused: since,
             measured_per_ms: 0.0,
             horizon: 1.0,
             served: 0.0,
             burst,
-            next_turn: mark.0,
+            next_turn: now,
         };
-        steady.refused(mark);
+        steady.refused(count, now);
         steady
     }
 
@@ -57,32 +58,44 @@ impl Steady {
         // Turns that no call wanted are saved, and so is what a late timer lost.
         let saved = (0.5 * self.burst - 1.0).max(0.0) * spacing + if self.burst > 1.0 { 5.0 } else { 0.0 };
         self.next_turn = self.next_turn.max(now - saved) + spacing;
-    }
-
-    pub fn served(&mut self) {
         self.served += 1.0;
     }
 
-    pub fn refused(&mut self, mark: Mark) {
-        let rate_since = |from: Mark| (mark.1 - from.1).max(1.0) / (mark.0 - from.0).max(1.0);
-        let (long, recent, count) = (rate_since(self.origin), rate_since(self.last), mark.1 - self.last.1);
+    /// `count` calls got through since the last refusal.
+    pub fn refused(&mut self, count: f64, now: f64) {
+        let rate = |calls: f64, since: f64| calls.max(1.0) / (now - since).max(1.0);
+        let recent = rate(count, self.last_refused);
+        self.calls += count;
         // Either the limit changed, or calls were too few for a while to use it.
-        if count >= 10.0 && (recent / long - 1.0).abs() > 0.15 {
-            self.origin = self.last;
+        if count >= 10.0 && (recent / rate(self.calls, self.since) - 1.0).abs() > 0.15 {
+            (self.calls, self.since) = (count, self.last_refused);
         }
         // A small bucket overflows while calls are slow, so its last calls say more of its rate than all of them do.
-        let kept_up = |calls: f64| self.rate_after(self.served - calls / 2.0) * (1.0 - (self.burst - 0.9) / calls);
-        let lately = [2.0, 8.0, 32.0].map(|times| times * self.burst).into_iter().filter(|&calls| calls <= self.served);
-        let lately = lately.map(kept_up).fold(0.0, f64::max).min(4.0 * recent);
-        let overall = rate_since(self.origin).max(self.measured_per_ms / 2.0);
-        if lately > overall {
-            self.origin = mark;
-        }
-        self.measured_per_ms = overall.max(lately);
-        let longest = (5_000.0 * self.measured_per_ms).max(400.0);
-        self.horizon = (4.0 * (mark.1 - self.origin.1).max(count)).clamp(4.0, longest);
-        (self.last, self.served) = (mark, 0.0);
-        self.next_turn = mark.0 + 1.0 / self.measured_per_ms;
+        let kept_up =
+            |calls: f64| self.rate_after(self.served - 1.0 - calls / 2.0) * (1.0 - (self.burst - 0.8) / calls);
+        let lately =
+            [1.3, 2.0, 8.0, 32.0].map(|times| times * self.burst).into_iter().filter(|&calls| calls < self.served);
+        let lately = lately.map(kept_up).fold(0.0, f64::max);
+        let (old, reached) = (self.measured_per_ms, self.per_ms());
+        self.measured_per_ms =
+            rate(self.calls, self.since).max(lately).max(old * if count < 10.0 { 0.88 } else { 0.5 });
+        let is_settled = (self.measured_per_ms / old - 1.0).abs() < 0.25 && reached < 2.0 * self.measured_per_ms;
+        let horizon = if is_settled {
+            (10.0 * self.calls).max(2.0 * self.horizon)
+        } else {
+            count * (8.0 * self.measured_per_ms / reached).min(4.0)
+        };
+        // A limit that was raised is noticed within half a minute, or forty calls.
+        let calls_in = |ms: f64| ms * self.measured_per_ms;
+        self.horizon = horizon.clamp(4.0, calls_in(30_000.0).clamp(40.0, 450.0).max(calls_in(5_000.0)));
+        (self.last_refused, self.served) = (now, 0.0);
+        self.next_turn = now + 1.0 / self.measured_per_ms;
+    }
+
+    /// One of the calls that were counted at the last refusal has been refused too.
+    pub fn recount(&mut self) {
+        self.measured_per_ms *= 1.0 - 1.0 / self.calls.max(4.0);
+        self.calls = (self.calls - 1.0).max(0.0);
     }
 
     fn rate_after(&self, served: f64) -> f64 {

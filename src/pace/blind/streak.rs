@@ -14,6 +14,7 @@ pub struct Streak {
     /// When the calls counted in `served` began.
     pub start: f64,
     last: f64,
+    doubt_until: f64,
     pub served: f64,
 }
 
@@ -23,6 +24,9 @@ impl Streak {
             (self.start, self.served) = (report.sent, 0.0);
         }
         self.last = report.now;
+        if refused {
+            self.doubt_until = report.now + (report.round_trip_ms() / 2.0).min(100.0);
+        }
         self.refusals = self.refusals << 1 | u8::from(refused);
         self.served += f64::from(!refused);
     }
@@ -30,6 +34,11 @@ impl Streak {
     /// Whether three of the last five answers were refusals.
     pub fn shows_a_limit(&self) -> bool {
         (self.refusals & 0b1_1111).count_ones() >= 3
+    }
+
+    /// Until when to wait for more answers, if two of the last five were refusals.
+    pub fn in_doubt_until(&self) -> f64 {
+        if (self.refusals & 0b1_1111).count_ones() >= 2 { self.doubt_until } else { 0.0 }
     }
 
     pub fn with_evidence_of(self, other: Option<Streak>) -> Self {

@@ -36,8 +36,7 @@ impl Gauge {
             let oldest = self.sight.map_or(report.sent, |sight| sight.counted.min(report.sent));
             self.ledger.forget_before(oldest - traffic.round_trip_ms - 1.1 * window);
         }
-        let dated = self.sight.and_then(|sight| sight.reset).is_some_and(|reset| reset.latest > report.now);
-        answer.refused && exhausted && (report.wait_ms > Some(0.0) || dated)
+        answer.refused && exhausted && self.is_dated()
     }
 
     fn read_terms(&mut self, stated: &StatedLimit, answer: &Answer) {
@@ -168,7 +167,7 @@ impl Gauge {
                 ours
             }
         };
-        self.unexplained = self.unit == Unit::Requests && used - ours >= 1.0;
+        self.unexplained = self.unit == Unit::Requests && used - ours >= 1.0 + f64::from(traffic.own_strangers);
         if self.unexplained && used - ours >= 1.0 + f64::from(traffic.strangers) {
             if !self.shows_others(now) {
                 self.fall = Fall::CROWDED;

@@ -74,6 +74,8 @@ pub struct Gauge {
     /// Set if it is a token bucket.
     refill: Option<Refill>,
     proportion: Proportion,
+    /// How often it was wrongly taken for one.
+    misreads: u8,
     ledger: Ledger,
     spent: f64,
     flying: f64,
@@ -126,6 +128,7 @@ impl Gauge {
             stretch: 0.0,
             confirmed: false,
             refill: None,
+            misreads: 0,
             proportion: Proportion::UNTESTED,
             ledger: Ledger::default(),
             spent: 0.0,
@@ -176,7 +179,7 @@ impl Gauge {
 
         let witness = self.base.zip(self.sight).map(|((base, spent), sight)| {
             let answered_since = (self.spent - self.flying - spent).max(0.0);
-            (base, sight.remaining.min(base.remaining - answered_since))
+            (base, if scout { sight.remaining } else { sight.remaining.min(base.remaining - answered_since) })
         });
         let behind = self.flying;
         self.flying += amount;
@@ -196,8 +199,12 @@ impl Gauge {
         self.base.iter_mut().filter(|_| !counted).for_each(|base| base.1 += amount);
     }
 
-    /// A call was not counted by this limit after all.
-    pub fn refund(&mut self, charges: &[Charge], sent: f64) {
+    /// A call's route is not under this limit after all. If it has one of its own, its answers misled this gauge.
+    pub fn part(&mut self, charges: &[Charge], sent: f64, misled: bool) {
+        if misled {
+            (self.scouted_span_ms, self.rolling, self.stretch, self.base) = (-1.0, false, 0.0, None);
+            (self.refill, self.proportion, self.fall) = (None, Proportion::UNTESTED, Fall::default());
+        }
         if let Some(charge) = self.charge_in(charges) {
             self.ledger.refund(sent, charge.amount);
         }

@@ -38,27 +38,33 @@ impl Refill {
 pub struct Proportion {
     /// The least and the most time for one unit that fit every answer.
     unit_ms: (f64, f64),
-    /// What was used in the first answer, and how far off its reset was.
-    first: Option<(f64, f64)>,
+    /// The least and the most that any answer showed as used, each with how far off its reset was.
+    least: (f32, f32),
+    most: (f32, f32),
     grew: bool,
 }
 
 impl Proportion {
-    pub const UNTESTED: Self = Self { unit_ms: (0.0, NEVER), first: None, grew: false };
-    pub const REFUTED: Self = Self { unit_ms: (NEVER, 0.0), first: None, grew: false };
+    pub const UNTESTED: Self = Self { unit_ms: (0.0, NEVER), least: (f32::MAX, 0.0), most: (0.0, 0.0), grew: false };
+    pub const REFUTED: Self = Self { unit_ms: (NEVER, 0.0), ..Self::UNTESTED };
 
     pub fn note(&mut self, sight: &Sight, used: f64) {
         let Some(reset) = sight.reset.filter(|_| used >= 1.0) else { return };
         let least = (reset.earliest - sight.answered) / used;
         let most = (reset.latest - sight.sent).min(sight.span_ms).max(1.0) / (used - 1.0).max(0.5);
         self.unit_ms = (self.unit_ms.0.max(least), self.unit_ms.1.min(most));
-        let (first_used, first_span_ms) = *self.first.get_or_insert((used, sight.span_ms));
-        self.grew |= used >= (1.2 * first_used).max(first_used + 3.0) && sight.span_ms > 1.1 * first_span_ms;
+        let seen = (used as f32, sight.span_ms as f32);
+        (self.least, self.most) = (
+            if seen.0 < self.least.0 { seen } else { self.least },
+            if seen.0 > self.most.0 { seen } else { self.most },
+        );
+        self.grew |= self.most.0 >= (1.2 * self.least.0).max(self.least.0 + 3.0) && self.most.1 > 1.1 * self.least.1;
     }
 
     /// The least refill for each millisecond, if the idea holds. `expected` spares it the need for evidence.
     pub fn rate(&self, expected: bool) -> Option<f64> {
         let (least, most) = self.unit_ms;
+
         (0.9 * least <= most && most < NEVER && (self.grew || expected)).then(|| 1.0 / most)
     }
 }

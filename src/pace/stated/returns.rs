@@ -6,6 +6,7 @@ use crate::pace::traffic::Traffic;
 use crate::reading::{StatedLimit, Unit};
 
 const FIRST_STRETCH: f64 = 0.01;
+const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;
 /// No bucket is thought to fill from empty sooner than this.
 const QUICKEST_FILL_MS: f64 = 250.0;
@@ -33,7 +34,9 @@ impl Gauge {
         }
         self.proportion.note(sight, used);
         let by_window = self.stated_window_ms.filter(|_| answer.ask.refills_evenly).map(|window| self.size / window);
-        match self.proportion.rate(answer.ask.refills_evenly).or(by_window) {
+        // Whole seconds cannot show a bucket that fills in much less than one.
+        let is_plausible = |rate: &f64| self.size / rate >= 0.6 * sight.grain_ms();
+        match self.proportion.rate(answer.ask.refills_evenly).filter(is_plausible).or(by_window) {
             Some(rate) => drop(self.refill_at(rate.max(self.refill.map_or(0.0, |refill| refill.per_ms)), used, now)),
             None if self.refill.is_some_and(|refill| !refill.witnessed) => self.stop_refill(used, now),
             None => {}
@@ -57,13 +60,15 @@ impl Gauge {
             base.sent - window,
             now - window + 1_000.0 * f64::from(sight.is_rounded_date() && !self.rounds_up),
         );
+        let trails = sight.span_ms >= 0.95 * self.span_ms - 1_000.0 * f64::from(sight.is_rounded_date());
         match base.timing_of(answer, sight.counted) {
-            Timing::Late => {}
+            Timing::Late => self.base = None,
             Timing::WithinRounding if self.span_ms > 1_000.0 => self.rounds_up |= base.is_rounded_date(),
-            Timing::WithinRounding if !charge.scout => {}
+            Timing::WithinRounding if !charge.scout => self.base = None,
             // A one-second window can end just after a run begins, but not twice in a row.
             Timing::WithinRounding if used <= 1.0 && !base.is_rounded_date() && !self.rolling => self.rolling = true,
-            _ if aged_out >= regained && !charge.scout || self.stretch > 0.0 => self.rolling = true,
+            _ if aged_out >= regained && trails && !charge.scout => self.rolling = true,
+            _ if self.misreads >= MOST_MISREADS => {}
             _ => self.refill_at(measured, used, now).witnessed = true,
         }
     }
@@ -99,7 +104,7 @@ impl Gauge {
             // A bucket would have had a slot sooner.
             Some(refill) if wait_ms > Some(1_000.0 + 3.0 / refill.per_ms) && !answer.ask.refills_evenly => {
                 self.stop_refill(self.size, now);
-                (self.stretch, self.scouted_span_ms) = (FIRST_STRETCH, self.span_ms);
+                (self.misreads, self.scouted_span_ms) = (self.misreads.saturating_add(1), self.span_ms);
             }
             Some(refill) if first_of_burst => {
                 (refill.per_ms, refill.witnessed) = (refill.per_ms * 0.9, true);

@@ -67,6 +67,10 @@ impl Sight {
         sight
     }
 
+    pub fn grain_ms(&self) -> f64 {
+        self.reset.map_or(0.0, |reset| reset.grain_ms.into())
+    }
+
     /// Whether the reset is a date in whole seconds.
     pub fn is_rounded_date(&self) -> bool {
         self.reset.is_some_and(|reset| reset.date.is_some() && reset.grain_ms > 1.0)

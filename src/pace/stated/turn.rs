@@ -24,9 +24,9 @@ impl Gauge {
         let room = self.room(traffic, now)?;
         let promise = self.promise(traffic);
         if room.left() >= amount {
-            return self
-                .caution(&room, amount, is_known, traffic, turn)
-                .filter(|hold| hold.awaits_answer || now < promise);
+            let hold = self.caution(&room, amount, is_known, traffic, turn)?;
+            let until = if hold.awaits_answer { hold.until } else { hold.until.min(promise) };
+            return (until > now).then_some(Hold { until, ..hold });
         }
         let until = self.turn_for(amount, &room, now).min(promise).min(self.lone_scout_at(now));
         if until - now <= turn.patience_ms.max(LONGEST_WAIT_MS) {
@@ -66,7 +66,7 @@ impl Gauge {
         first + window * if self.refill.is_some() { rounds } else { rounds.floor() }
     }
 
-    fn is_dated(&self) -> bool {
+    pub(super) fn is_dated(&self) -> bool {
         self.sight.is_some_and(|sight| sight.reset.is_some()) || self.refill.is_some()
     }
 
@@ -111,11 +111,12 @@ impl Gauge {
             Some(at) => at,
             // Others will have taken the last slots before our next call arrives.
             None if room.left() < amount * (crowding - 0.3) && self.refill.is_none() && self.is_dated() => {
-                self.turn_for(room.left() + amount, room, now).min(self.promise(traffic))
+                self.turn_for(room.left() + amount, room, now)
             }
             None => now,
         };
-        (until > now && until - now <= LONGEST_WAIT_MS).then(|| Hold::guess(until, Reason::Paced))
+        (until > now && until.min(self.promise(traffic)) - now <= LONGEST_WAIT_MS)
+            .then(|| Hold::guess(until, Reason::Paced))
     }
 
     pub(super) fn is_last_slot(&self, room: &Room, amount: f64, now: f64) -> bool {
