@@ -1,7 +1,8 @@
 import { builtin } from "../platform.js";
+import { cancelBody } from "./peek.js";
 
 /** @type {WeakMap<AbortSignal, Abort>} */
-const relays = new WeakMap();
+const aborts = new WeakMap();
 
 /**
  * Stands between a caller's signal and all the calls that share it, so that the caller's gets no listener: neither
@@ -13,9 +14,9 @@ export class Abort {
 
   /** @param {AbortSignal} source */
   static of(source) {
-    const relay = relays.get(source) ?? new Abort(source);
-    relays.set(source, relay);
-    return relay;
+    const abort = aborts.get(source) ?? new Abort(source);
+    aborts.set(source, abort);
+    return abort;
   }
 
   /** @param {AbortSignal} source */
@@ -25,7 +26,7 @@ export class Abort {
     // A polyfill's signal cannot be relayed.
     this.signal = source instanceof AbortSignal ? AbortSignal.any([source]) : source;
     if (this.signal === source) return;
-    relays.set(this.signal, this);
+    aborts.set(this.signal, this);
     builtin?.("node:events").setMaxListeners(Number.MAX_SAFE_INTEGER, this.signal);
   }
 
@@ -45,5 +46,42 @@ export class Abort {
   handleEvent() {
     // Newest first, or each call that ends would pass its turn to one that is about to.
     for (const follower of [...this.#followers].reverse()) follower();
+  }
+}
+
+/** @type {FinalizationRegistry<() => void>} */
+const collectedBodies = new FinalizationRegistry((unfollow) => unfollow());
+
+/** Takes a caller's abort to one attempt. It holds no response, so that one can be collected while the signal lives. */
+export class AbortRelay {
+  /** @type {WeakRef<Response> | undefined} */
+  #guarded;
+  #unfollow;
+
+  /**
+   * @param {Abort} abort
+   * @param {AbortController} [controller] The attempt's own, if it has one.
+   */
+  constructor(abort, controller) {
+    this.#unfollow = abort.follow(() => {
+      cancelBody(this.#guarded?.deref());
+      controller?.abort(abort.signal.reason);
+    });
+  }
+
+  /**
+   * On abort, Node 20's `fetch` cancels a body. If that body's clone was cancelled, this ends in an unhandled
+   * rejection, and so ends the process. Cancelling the body first prevents it.
+   *
+   * @param {Response} cloned
+   */
+  guard(cloned) {
+    this.#guarded = new WeakRef(cloned);
+  }
+
+  /** @param {object | null | undefined} body The abort must reach it for as long as anyone can read it. */
+  endWith(body) {
+    if (body) collectedBodies.register(body, this.#unfollow);
+    else this.#unfollow();
   }
 }

@@ -1,22 +1,11 @@
 /** @import { BodyBounds, Input, Send } from "../engine/protocol.js" */
 /** @import { SavedRequest } from "./request.js" */
 import { startTimer } from "../engine/clock.js";
+import { AbortRelay } from "./abort.js";
 import { failureOf } from "./failure.js";
 import { headerText } from "./headers.js";
-import { readPrefix } from "./peek.js";
+import { cancelBody, readPrefix } from "./peek.js";
 import { canSeeRedirects, follow, followsRedirects, hopAfter } from "./redirect.js";
-
-/**
- * A caller's signal must reach a body for as long as anyone can read it.
- *
- * @type {FinalizationRegistry<() => void>}
- */
-const collectedBodies = new FinalizationRegistry((unfollow) => unfollow());
-
-/** @param {Response | undefined} response */
-function cancelBody(response) {
-  response?.body?.cancel?.().catch(() => {});
-}
 
 /** One sending of a request, and the response or error that it got. */
 export class Attempt {
@@ -29,14 +18,16 @@ export class Attempt {
   #abandoned = false;
   /** @type {(() => void) | undefined} */
   #stopReading;
-  /** @type {(() => void) | undefined} */
-  #unfollow;
+  #abort;
+  /** @type {AbortRelay | undefined} */
+  #relay;
 
   /**
    * @param {SavedRequest} request
    * @param {Send} send
    */
   constructor(request, send) {
+    this.#abort = request.abort;
     /** What to tell the engine. It never rejects. */
     this.report =
       send.timeoutMs === Infinity ? this.#run(request, send) : this.#runTimed(request, send, send.timeoutMs);
@@ -59,9 +50,7 @@ export class Attempt {
   /** Gives up the response, or throws the error. */
   handOver() {
     this.#stopReading?.();
-    const body = this.#unfollow && this.response?.body;
-    if (body && this.#unfollow) collectedBodies.register(body, this.#unfollow);
-    else this.#unfollow?.();
+    this.#relay?.endWith(this.response?.body);
     if (!this.response) throw this.#error;
     return this.response;
   }
@@ -69,7 +58,7 @@ export class Attempt {
   discard() {
     this.#abandoned = true;
     this.#stopReading?.();
-    this.#unfollow?.();
+    this.#relay?.endWith(null);
     cancelBody(this.response);
   }
 
@@ -80,6 +69,8 @@ export class Attempt {
   async #read({ maxBytes, maxMs }, wantText) {
     if (!this.response) return "";
     this.#stopReading?.();
+    this.#relay ??= this.#abort && new AbortRelay(this.#abort);
+    this.#relay?.guard(this.response);
     const { text, stop } = readPrefix(this.response, maxBytes, wantText);
     const timer = startTimer(stop, maxMs);
     this.#stopReading = stop;
@@ -94,7 +85,7 @@ export class Attempt {
    */
   #runTimed(request, send, timeoutMs) {
     const controller = new AbortController();
-    this.#unfollow = relayAbort(request, controller);
+    this.#relay = this.#abort && new AbortRelay(this.#abort, controller);
     return new Promise((resolve) => {
       const timer = startTimer(() => {
         this.#abandoned = true;
@@ -145,14 +136,4 @@ export class Attempt {
       return (core) => core.failed(call, failure, this.#redirected || guarded !== watching);
     }
   }
-}
-
-/**
- * Not a method, so that the follower holds on to no attempt, and its response can be collected.
- *
- * @param {SavedRequest} request
- * @param {AbortController} controller
- */
-function relayAbort({ abort }, controller) {
-  return abort?.follow(() => controller.abort(abort.signal.reason));
 }

@@ -36,3 +36,8 @@ export function readPrefix(message, maxBytes, wantText = true) {
   const stop = () => void reader.cancel().catch(() => {});
   return { text: wasm().readPrefix(reader, maxBytes, wantText).finally(stop), stop };
 }
+
+/** @param {Request | Response | undefined} message */
+export function cancelBody(message) {
+  message?.body?.cancel?.().catch(() => {});
+}

@@ -1,5 +1,5 @@
 /** @import { HoldoffInit } from "../index.js" */
-import { cloneSafely, readPrefix } from "./peek.js";
+import { cancelBody, cloneSafely, readPrefix } from "./peek.js";
 
 /**
  * A request's body, kept so that each attempt carries the same bytes.
@@ -108,13 +108,14 @@ function encodeForm(form) {
 function saveFromRequest(request) {
   const spare = cloneUnlessStreamed(request);
   if (!spare) return STREAM;
-  /** @type {Promise<ArrayBuffer> | undefined} */
+  /** @type {Promise<Blob> | undefined} */
   let bytes;
   let sent = false;
   return {
     oneShot: false,
     next() {
-      if (sent) bytes ??= spare.arrayBuffer();
+      // Not a buffer, with which Node 20 cannot follow a 307.
+      if (sent) bytes ??= spare.blob();
       sent = true;
       return bytes?.then((body) => ({ body }));
     },
@@ -134,7 +135,7 @@ function cloneUnlessStreamed(request) {
   try {
     return new SameKind(clone, { method: "POST", mode: "no-cors", cache: "default", signal: null });
   } catch {
-    clone.body?.cancel().catch(() => {});
+    cancelBody(clone);
     return undefined;
   }
 }

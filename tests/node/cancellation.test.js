@@ -60,6 +60,15 @@ for (const options of [{}, { timeoutMs: 60_000 }]) {
     await server.requests[0].closed;
   });
 
+  test(`an abort after an error body was looked at closes it, and harms nothing: ${name}`, async (t) => {
+    const server = await serve(t, endless(429, { "retry-after": 3600 }));
+    const { signal, abort } = cancellable();
+    const response = await client(options).fetch(server.url, { signal });
+    abort();
+    await server.requests[0].closed;
+    await assert.rejects(response.text());
+  });
+
   test(`a shared signal gains no listener and causes no warning: ${name}`, async (t) => {
     const warn = t.mock.method(process, "emitWarning");
     const server = await serve(t, throttle(1), reply(503), ok);
