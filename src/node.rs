@@ -125,6 +125,7 @@ fn advice(given: &str, valid: &[&str]) -> String {
     format!("{guess}Valid: {}", valid.join(", "))
 }
 
-fn shown(name: &str) -> String {
+/// A name from a user, made fit for a message.
+pub fn shown(name: &str) -> String {
     prefix(name, 64).chars().filter(|letter| !letter.is_control()).collect()
 }

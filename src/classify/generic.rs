@@ -68,6 +68,7 @@ impl Facts<'_> {
         }
         let (has_wait, is_used_up) = (self.has_wait_header(), self.limits.iter().any(is_used_up));
         let headers_decide = match status {
+            402 => is_used_up,
             403 => is_used_up || (has_wait && self.target.repeatable),
             400 | 503 => is_used_up && has_wait,
             418 => has_wait && self.target.repeatable,

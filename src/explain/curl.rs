@@ -1,11 +1,11 @@
 //! Reads what `curl -i` printed.
 
 use super::input::Answer;
-use crate::read::value::is_token;
+use crate::read::value::{cut, is_token};
 
 /// The final answer, after any interim ones, redirects, challenges and proxies' greetings.
 pub fn last_answer(output: &str) -> Result<Answer, String> {
-    let output = output.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let output = without_styles(output.trim_start_matches('\u{feff}')).replace("\r\n", "\n").replace('\r', "\n");
     let mut lines = output.lines().peekable();
     // A shell's prompt or curl's progress meter may come first.
     let mut status = lines
@@ -30,6 +30,16 @@ pub fn last_answer(output: &str) -> Result<Answer, String> {
             None => return Ok(Answer { status, headers, body: lines.collect::<Vec<_>>().join("\n"), redirected }),
         }
     }
+}
+
+/// On a terminal curl prints the names of headers in bold, which a recording of the session keeps.
+fn without_styles(output: &str) -> String {
+    let mut pieces = output.split("\u{1b}[");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        plain += cut(piece, b'm').map_or(piece, |(_, rest)| rest);
+    }
+    plain
 }
 
 fn status_of(line: &str) -> Option<u16> {

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use super::pattern::{CallPattern, Calls};
 use super::source::{Place, Source};
 use super::{Backoff, DeclaredLimit, DefaultWait, Limit, Profile, Rule, Scope, built_in};
-use crate::node::Node;
+use crate::node::{Node, shown};
 use crate::read::time::{MINUTE_MS, SECOND_MS};
 use crate::read::value::is_token;
 use crate::reading::{Reach, Unit, Verdict};
 
-const VERSION: f64 = 1.0;
+const VERSION: &str = "1";
 const MOST_RETRIES: u32 = 100;
 const MOST_CALLS: u32 = 1_000_000_000;
 /// The longest time that every host's timers can hold.
@@ -49,7 +49,7 @@ const KEYS: &[&str] = &[
 
 pub fn profile(node: &Node) -> Result<Profile, String> {
     // A newer version may have keys that this one lacks, so the version is the mistake to report.
-    if let Some(version) = node.get("version").filter(|version| version.value.as_f64() != Some(VERSION)) {
+    if let Some(version) = node.get("version").filter(|version| version.scalar().as_deref() != Ok(VERSION)) {
         return Err(version.must_be("1, the only version that this holdoff reads"));
     }
     node.expect_keys(KEYS)?;
@@ -57,7 +57,7 @@ pub fn profile(node: &Node) -> Result<Profile, String> {
     node.list("hosts", Node::string)?;
     let base = node.read("extends", built_in::named)?.map(|base| Profile::clone(&base)).unwrap_or_default();
     let mut profile = Profile {
-        name: node.read("name", name)?.unwrap_or_else(|| "custom".to_owned()),
+        name: shown(node.read("name", Node::text)?.unwrap_or("custom")),
         retries: node.read("retries", retries)?.or(base.retries),
         timeout_ms: node.read("timeoutMs", timer_ms)?.or(base.timeout_ms),
         backoff: node.read("backoff", backoff)?.or(base.backoff),
@@ -261,12 +261,13 @@ fn rule(node: &Node) -> Result<Rule, String> {
 }
 
 fn statuses(node: &Node) -> Result<RangeInclusive<u16>, String> {
-    if node.value.is_string() {
-        let first = 200 + 100 * node.choice(&["2xx", "3xx", "4xx", "5xx"])? as u16;
-        return Ok(first..=first + 99);
+    if let Some(status) = node.scalar()?.parse().ok().filter(|status| (200..1000).contains(status)) {
+        return Ok(status..=status);
     }
-    let status = node.whole_number(200, 999)? as u16;
-    Ok(status..=status)
+    let class =
+        node.choice(&["2xx", "3xx", "4xx", "5xx"]).map_err(|_| node.must_be("a status such as 429 or \"5xx\""))?;
+    let first = 200 + 100 * class as u16;
+    Ok(first..=first + 99)
 }
 
 fn default_wait(node: &Node) -> Result<DefaultWait, String> {

@@ -6,7 +6,7 @@ use super::name::{Figure, Name, Role};
 use super::prose;
 use super::time::{unit_ms, wait};
 use super::value::{flag, is_token, number};
-use super::words::{Words, is_among};
+use super::words::{Words, is_among, position};
 use crate::reading::Moment;
 
 /// Keys that hold a code, written without separators, from the most telling to the least.
@@ -41,15 +41,17 @@ pub struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn read(fields: &'a [Field], server_now: f64, evidence: &mut Evidence) -> Self {
         let mut body = Body::default();
-        let mut codes = vec![Vec::new(); CODE_KEYS.split('|').count()];
+        let mut ranks = Vec::new();
         let is_own = |field: &&Field| !field.parent_and_key().0.split('.').any(|key| is_among(key, ECHO_KEYS));
         for field in fields.iter().filter(|field| !field.text.is_empty()).filter(is_own) {
             let text = field.text.trim_ascii();
             let key: String = Words::of(field.parent_and_key().1).iter().collect();
-            if let Some(rank) = CODE_KEYS.split('|').position(|listed| listed == key)
+            if let Some(rank) = position(&key, CODE_KEYS)
                 && (!is_among(&key, "name|id|category|slug") || is_of_an_error(field))
             {
-                codes[rank].push(text);
+                let at = ranks.partition_point(|&earlier| earlier <= rank);
+                ranks.insert(at, rank);
+                body.codes.insert(at, text);
             }
             if is_among(&key, MESSAGE_KEYS) {
                 body.add_message(field, server_now, evidence);
@@ -63,7 +65,7 @@ impl<'a> Body<'a> {
                 body.add_time(field, fields, server_now, evidence);
             }
         }
-        body.codes = codes.concat();
+
         body
     }
 

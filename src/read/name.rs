@@ -111,7 +111,7 @@ impl Name {
             _ if is_about_a_limit(&words) => role_in_limit(&words),
             _ => return None,
         };
-        let is_standard = name == "ratelimit" || name.starts_with("ratelimit-");
+        let is_standard = name.starts_with("ratelimit");
         Some(Name { is_standard, ..Name::with_role(role, &words) })
     }
 
@@ -193,7 +193,8 @@ fn separated(name: &str) -> Words {
                 word = &word[..word.len() - last.len()];
             }
         }
-        parts.insert(start, word.to_owned());
+        // What is left may still start with the subject, as in `ratelimitbysize`.
+        parts.insert(start, word.replace("ratelimit", "rate limit "));
     }
     Words::of(&parts.join(" "))
 }

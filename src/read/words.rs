@@ -39,12 +39,16 @@ impl Words {
 
     /// The whole words that follow the first of the phrases that it holds.
     pub fn after(&self, phrases: &str) -> Option<&str> {
-        phrases.split('|').find_map(|phrase| {
-            let (stem, is_open) = phrase.strip_suffix('*').map_or((phrase, false), |stem| (stem, true));
-            let starts = self.0.bytes().enumerate().filter(|&(_, byte)| byte == b' ');
-            let rest = starts
-                .filter_map(|(at, _)| self.0[at + 1..].strip_prefix(stem))
-                .find(|rest| is_open || rest.starts_with(' '))?;
+        let text = self.0.as_bytes();
+        listed(phrases).find_map(|phrase| {
+            let (stem, is_open) = phrase.strip_suffix(b"*").map_or((phrase, false), |stem| (stem, true));
+            let is_here = |around: &[u8]| {
+                around[0] == b' '
+                    && around[1] == stem[0]
+                    && around[1..].starts_with(stem)
+                    && (is_open || around.ends_with(b" "))
+            };
+            let rest = &self.0[text.windows(stem.len() + 2).position(is_here)? + 1 + stem.len()..];
             Some(&rest[rest.find(' ')?..])
         })
     }
@@ -57,5 +61,15 @@ impl Words {
 
 /// Whether a word is in a list that is parted by `|`, in any letter case.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split('|').any(|listed| listed.eq_ignore_ascii_case(word))
+    position(word, list).is_some()
+}
+
+/// Where a word stands in such a list.
+pub fn position(word: &str, list: &str) -> Option<usize> {
+    listed(list).position(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// As bytes, which split several times faster than text does.
+fn listed(list: &str) -> impl Iterator<Item = &[u8]> {
+    list.as_bytes().split(|&byte| byte == b'|')
 }

@@ -18,6 +18,7 @@ fn the_last_answer_is_judged_however_the_output_was_saved() {
         REFUSAL.replace("HTTP/2 429 ", "HTTP/1.1 429 Too Many Requests"),
         REFUSAL.replace("\n\n", "\n"),
         REFUSAL.replace('\n', "\n    "),
+        REFUSAL.replace("retry-after", "\u{1b}[1mretry-after\u{1b}[0m"),
         format!("\u{feff}{REFUSAL}"),
         format!("$ curl -i https://api.example.com\n{REFUSAL}"),
         format!("HTTP/1.1 100 Continue\r\n\r\nHTTP/2 103\r\nlink: </a>\r\n\r\n{REFUSAL}"),

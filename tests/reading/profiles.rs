@@ -68,6 +68,7 @@ fn a_mistake_is_refused_with_its_path_and_the_nearest_name() {
         (json!({"code": ["heder:x"]}), r#"profile.code[0] cannot be "heder". Did you mean "header"?"#),
         (json!({"code": "body:errors[0].code"}), "profile.code must be a path without indexes"),
         (json!({"version": 2, "future": 1}), "profile.version must be 1"),
+        (json!({"rules": [{"status": 42, "verdict": "fault"}]}), "profile.rules[0].status must be a status"),
         (json!({"retries": -1}), "profile.retries must be a whole number from 0 to 100"),
         (json!({"backoff": {"baseMs": 5}}), "profile.backoff.capMs is missing"),
         (json!({"safe": ["POST search"]}), "profile.safe[0] must be an optional method and a path"),
