@@ -96,7 +96,7 @@ impl Lane {
         ticket.depth = traffic.in_flight + 1;
         ticket.checks_block |= self.block.as_mut().is_some_and(|block| block.passed_by(now));
         ticket.charges.extend(self.gauges.iter_mut().map(|gauge| gauge.charge(ask, traffic, now)));
-        self.blind.charge(now);
+        self.blind.charge(traffic, now);
     }
 
     pub fn time_answer(&mut self, report: &Report) {

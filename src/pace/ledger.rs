@@ -117,6 +117,10 @@ impl Ledger {
         });
     }
 
+    pub fn shift(&mut self, by_ms: f64) {
+        self.0.iter_mut().for_each(|entry| entry.0 += by_ms);
+    }
+
     pub fn forget_before(&mut self, time: f64) {
         let place = self.place_of(time);
         self.0.drain(..place);

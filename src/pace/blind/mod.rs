@@ -44,9 +44,9 @@ impl Blind {
         self.model.as_ref()?.hold(traffic, now)
     }
 
-    pub fn charge(&mut self, now: f64) {
+    pub fn charge(&mut self, traffic: &Traffic, now: f64) {
         self.model.take_if(|model| model.is_obsolete(now));
-        self.model.iter_mut().for_each(|model| model.charge(now));
+        self.model.iter_mut().for_each(|model| model.charge(traffic, now));
     }
 
     pub fn served(&mut self, report: &Report) {

@@ -15,10 +15,12 @@ const FIRST_PAUSE_MS: f64 = 280.0;
 /// A closure that may have been shorter than this is no sign of a window.
 const BRIEF_MS: f64 = 200.0;
 /// The least time that a probe is given to be refused.
-const PROBE_MS: f64 = 150.0;
+const PROBE_MS: f64 = 350.0;
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
 /// A limit that has refused nothing for this long, or for ten of its periods, is forgotten.
 const MEMORY_MS: f64 = 300_000.0;
+/// How long a call waits for an answer to free a place, before it tries whether it needs one.
+const CROWD_TEST_MS: f64 = 1_000.0;
 /// After how many calls one more in flight is tried, at first and at most.
 const CROWD_TRY: (f64, f64) = (30.0, 2_000.0);
 
@@ -126,7 +128,7 @@ impl Model {
             least_share: 0.0,
             stays_closed: false,
         };
-        model.pause(report.now);
+        model.pause(report);
         model
     }
 
@@ -171,12 +173,21 @@ impl Model {
                 let until = self.closure.probe.map_or(now, |sent| sent + self.closure.echo_ms.max(PROBE_MS));
                 (until > now).then(|| Hold::for_answer(until, Reason::Paced))
             }
-            Kind::Window(_) if self.crowd.is_some_and(|most| crowded(most.into())) => Some(traffic.await_answer(now)),
+            Kind::Window(_) if self.is_at_crowd(traffic) && now < traffic.last_sent + CROWD_TEST_MS => {
+                Some(Hold::for_answer(traffic.last_sent + CROWD_TEST_MS, Reason::Paced))
+            }
             Kind::Window(window) => window.hold(self.run.sent, self.closure.echo_ms, traffic, now),
         }
     }
 
-    pub fn charge(&mut self, now: f64) {
+    fn is_at_crowd(&self, traffic: &Traffic) -> bool {
+        self.crowd.is_some_and(|most| traffic.in_flight >= most)
+    }
+
+    pub fn charge(&mut self, traffic: &Traffic, now: f64) {
+        if matches!(self.kind, Kind::Window(_)) && !self.closed && self.is_at_crowd(traffic) {
+            self.crowd = None;
+        }
         // A probe that is still out was served.
         if let Some(sent) =
             self.closure.probe.filter(|sent| self.closed && now >= sent + self.closure.echo_ms.max(PROBE_MS))
@@ -240,15 +251,18 @@ impl Model {
             }
             _ => {}
         }
-        self.pause(report.now);
+        self.pause(report);
     }
 
     /// Sets how long to wait after a refusal that states no wait.
-    fn pause(&mut self, now: f64) {
+    fn pause(&mut self, report: &Report) {
+let (probed, now) = (report.sent, report.now);
         let closed_for = now - self.closure.since;
         let soonest = now + (closed_for / 2.0).min(LONGEST_PAUSE_MS);
-        // A window that opened with the run's first call ends a whole number of seconds after it.
-        let on_the_second = self.run.start + ((soonest - self.run.start) / 1_000.0).ceil() * 1_000.0 + 5.0;
+        // A window ends on a whole second, counted by the clock or from the run's first call.
+        let whole_from = |origin: f64, after: f64| origin + ((after - origin) / 1_000.0).ceil() * 1_000.0 + 5.0;
+        let after = if closed_for < 2_500.0 { probed + 10.0 } else { soonest };
+        let on_the_second = whole_from(self.run.start, after).min(whole_from(0.0, soonest)).max(now);
         self.closure.reopens = match &self.kind {
             _ if self.closure.stated => return,
             Kind::Steady(steady) => soonest.max(now + 1.0 / steady.per_ms()),
@@ -268,7 +282,10 @@ impl Model {
     fn close(&mut self, closure: Closure, report: &Report) {
         let (count, now) = (self.run.sent, report.now);
         let was_brief = !self.stays_closed && closure.sure_length_ms() < BRIEF_MS;
-        let is_at_bound = was_brief && self.crowd.is_some_and(|most| most > 2 && closure.depth >= most);
+        let is_at_bound = was_brief
+            && self.closures == 1
+            && closure.depth > 2
+            && (closure.depth..=closure.depth + 1).contains(&self.closure.depth);
         match &mut self.kind {
             Kind::Steady(steady) => steady.refused(count, now),
             Kind::Crowd { most, try_after } if closure.depth > *most => {
@@ -277,6 +294,7 @@ impl Model {
             }
             Kind::Crowd { .. } => {}
             Kind::Window(window) if is_at_bound && !window.is_filled_by(count) => {
+                self.crowd = Some(closure.depth - 1);
                 self.kind = Kind::Crowd { most: closure.depth - 1, try_after: CROWD_TRY.0 };
             }
             Kind::Window(window) => {

@@ -25,6 +25,16 @@ pub struct Window {
     /// Calls of this run that were sent beyond the quota.
     extra: f64,
     ledger: Ledger,
+    grid: Grid,
+}
+
+/// A wait in whole seconds leaves calls late for a window on the clock's grid, so one round tries the second before.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Grid {
+    Unknown,
+    LateBy(f64),
+    Tried(f64),
+    Off,
 }
 
 impl Window {
@@ -36,7 +46,16 @@ impl Window {
             ledger.add(from + (to - from) * part, (sum.round() - before).max(0.0), 1_000.0);
             sum.round().max(before)
         });
-        Self { quota: quota.max(1.0), period_ms: 1_000.0, above_ms: 0.0, agreed: 0, growth: 0.0, extra: 0.0, ledger }
+        Self {
+            quota: quota.max(1.0),
+            period_ms: 1_000.0,
+            above_ms: 0.0,
+            agreed: 0,
+            growth: 0.0,
+            extra: 0.0,
+            ledger,
+            grid: Grid::Unknown,
+        }
     }
 
     /// `sent` is the run's count, and `echo_ms` how long a refusal takes to come back.
@@ -44,13 +63,14 @@ impl Window {
         let short = self.short(sent, now);
         let unreturned = self.ledger.since(now - self.period_ms) + 1.0 - self.quota;
         if unreturned > 0.0 && (short <= 0.0 || !self.may_exceed(sent)) {
-            return Some(Hold::guess(self.back_at(unreturned, now), Reason::Paced));
+            let until = self.back_at(unreturned, now) - self.head_start_ms(sent);
+            return (until > now).then(|| Hold::guess(until, Reason::Paced));
         }
         // A call that has been out for longer than a refusal takes was served.
         let unsure = f64::from(traffic.in_flight).min(self.ledger.since(now - echo_ms));
         // Up to the quota calls go in bursts, and beyond it one at a time, at first.
         let most = match short > 0.0 {
-            true => 1.0 + (self.extra - unsure).max(0.0) / 4.0,
+            true => (1.0 + (self.extra - unsure).max(0.0) / 4.0).max((unsure - unreturned) / 3.0),
             false if self.agreed > 0 && sent < self.quota => self.quota,
             // The period is only an estimate until a second round has got through.
             false if self.agreed > 0 => 1.0 + 3.0 * (sent - unsure - self.quota).max(0.0),
@@ -77,7 +97,19 @@ impl Window {
         self.ledger.reaches(now - self.period_ms, slots).min(now) + self.period_ms + 0.5
     }
 
+    /// By how much the next round may be early, to start on a whole second.
+    fn head_start_ms(&self, sent: f64) -> f64 {
+        match self.grid {
+            Grid::LateBy(ms) if sent == self.quota && self.agreed > 0 => ms,
+            _ => 0.0,
+        }
+    }
+
     pub fn charge(&mut self, sent: f64, now: f64) {
+        if self.head_start_ms(sent) > 0.0 {
+            self.ledger.shift(-self.head_start_ms(sent));
+            self.grid = Grid::Tried(now);
+        }
         self.extra += f64::from(self.short(sent, now) > 0.0 && self.may_exceed(sent));
         self.ledger.forget_before(now - 3.0 * self.period_ms);
         self.ledger.add(now, 1.0, self.period_ms);
@@ -99,6 +131,10 @@ impl Window {
 
     /// The first refusal of a run that was paced. Returns when the calls that filled the limit began.
     pub fn refused_while_paced(&mut self, now: f64) -> f64 {
+        if matches!(self.grid, Grid::Tried(at) if now - at < self.period_ms / 2.0) {
+            self.grid = Grid::Off;
+            return now;
+        }
         let recent = self.ledger.since(now - self.period_ms);
         let start = self.filling_since(NEVER).min(now);
         if self.extra == 1.0 {
@@ -152,6 +188,10 @@ impl Window {
 
         if self.agreed <= 1 || self.period_ms <= self.above_ms {
             self.period_ms = round.unwrap_or(first_above(1_000.0));
+        }
+        if !matches!(self.grid, Grid::Off) && (within_ms < self.period_ms - 50.0 || !matches!(self.grid, Grid::Unknown))
+        {
+            self.grid = Grid::LateBy((at % 1_000.0 - 20.0).max(0.0).floor());
         }
         // Only a window on the clock's grid reopens this early, and it gives back all of its slots.
         if within_ms < self.period_ms - 50.0 || growth < 0.5 && self.agreed == 0 {

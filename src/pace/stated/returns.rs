@@ -1,6 +1,6 @@
 //! What a gauge learns of how slots come back: at the reset, a window after each call, or evenly.
 
-use super::sight::Timing;
+use super::sight::{Timing, is_slow};
 use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
 use crate::pace::traffic::Traffic;
 use crate::reading::{StatedLimit, Unit};
@@ -68,7 +68,8 @@ impl Gauge {
             // A one-second window can end just after a run begins, but not twice in a row.
             Timing::WithinRounding if used <= 1.0 && !base.is_rounded_date() && !self.rolling => self.rolling = true,
             _ if aged_out >= regained && trails && !charge.scout => self.rolling = true,
-            _ if self.misreads >= MOST_MISREADS => {}
+            // Slow answers leave the order of calls in doubt.
+            _ if self.misreads >= MOST_MISREADS || (is_slow(answer) && !charge.scout) => {}
             _ => self.refill_at(measured, used, now).witnessed = true,
         }
     }

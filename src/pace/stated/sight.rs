@@ -110,7 +110,7 @@ impl Sight {
     }
 }
 
-fn is_slow(answer: &Answer) -> bool {
+pub fn is_slow(answer: &Answer) -> bool {
     answer.report.round_trip_ms() >= SLOW_MS
 }
 
