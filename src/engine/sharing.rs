@@ -68,7 +68,7 @@ impl Engine {
         match reply {
             Reply::Written => self.note_store(false),
             Reply::Failed => self.note_store(true),
-            Reply::Lost => self.outbox.store_news = Some(Reason::StoreUnavailable),
+            Reply::Lost => self.outbox.store_news = Some(Reason::StoreLost),
             Reply::Read => {}
         }
         if reply == Reply::Written {

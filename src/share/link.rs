@@ -21,6 +21,8 @@ const LONGEST_CONFLICT_PAUSE_MS: f64 = 64.0;
 /// For each other process that waits, a process leaves this long between its exchanges.
 const TURN_MS: f64 = 1.5;
 const LONGEST_TURN_MS: f64 = 500.0;
+/// For each race that its writes lose, and at most, a process waits this long for more answers to report with the first.
+const GATHER_MS: (f64, f64) = (10.0, 20.0);
 /// How often a process looks, at least and at most, whether the answer that it waits for came to another.
 const POLL_MS: (f64, f64) = (4.0, 1_000.0);
 
@@ -89,15 +91,18 @@ pub struct Link {
     failures: u32,
     conflicts: u32,
     not_before: f64,
+    gather_until: f64,
     heard_at: f64,
     written_at: f64,
     /// When the present wait for another process's answer began.
     polling_since: Option<f64>,
     others: usize,
-    /// An update was put off until `not_before`.
+    /// An update was put off until `free_at`.
     put_off: bool,
     /// At its last write, its calls waited for an answer, and other processes waited too.
     owes_a_turn: bool,
+    /// How many times a write has lately been overtaken, on average.
+    races_lost: f64,
     kept_until: f64,
     lost_at: Option<f64>,
 }
@@ -121,10 +126,20 @@ impl Link {
         (damaged || now < self.kept_until) && self.lost_at.replace(now).is_none_or(|at| now > at + SAME_LOSS_MS)
     }
 
+    /// Keeps a landing for the next write. `more` says that others are to come.
+    pub fn note(&mut self, landing: Landing, more: bool) {
+        if !more {
+            self.gather_until = landing.at;
+        } else if self.unwritten.is_empty() {
+            self.gather_until = landing.at + (self.races_lost * GATHER_MS.0).min(GATHER_MS.1);
+        }
+        self.unwritten.push(landing);
+    }
+
     /// Whether to gather more before the next exchange. A process with no calls may never be stepped again.
     pub fn puts_off(&mut self, now: f64, demand: Demand) -> bool {
         let pressed = demand.calls == 0 || demand.urgent || self.unwritten.iter().any(Landing::is_urgent);
-        self.put_off = now < self.not_before && !pressed;
+        self.put_off = now < self.free_at() && !pressed;
         self.put_off
     }
 
@@ -150,7 +165,7 @@ impl Link {
         match (self.retry_at, timeout) {
             (Some(retry_at), _) => wanted.min(timeout.unwrap_or(if waiting { retry_at } else { NEVER })),
             (None, Some(timeout)) => timeout,
-            (None, None) if self.put_off => self.not_before,
+            (None, None) if self.put_off => self.free_at(),
             (None, None) => {
                 let lease = if flying { self.written_at + LEASE_MS / 3.0 } else { NEVER };
                 wanted.min(lease).min(if waiting { self.poll_at() } else { NEVER })
@@ -162,6 +177,7 @@ impl Link {
         (self.others, self.heard_at, self.written_at) = (others, now, now);
         (self.owes_a_turn, self.kept_until) = (others > 0 && self.polling_since.is_some(), now + SURELY_KEPT_MS);
         self.not_before = now + self.turn_ms() * (0.5 + rng.f64());
+        self.races_lost += (f64::from(self.conflicts.saturating_sub(1)) - self.races_lost) / 8.0;
         (self.failures, self.conflicts, self.polling_since) = (0, 0, None);
     }
 
@@ -179,6 +195,10 @@ impl Link {
         self.retry_at = Some(now + (FIRST_RETRY_MS * f64::from(1u32 << self.failures.min(8))).min(SLOWEST_RETRY_MS));
         self.failures += 1;
         self.conflicts = 0;
+    }
+
+    fn free_at(&self) -> f64 {
+        self.not_before.max(self.gather_until)
     }
 
     fn turn_ms(&self) -> f64 {

@@ -70,7 +70,7 @@ impl Replica {
         self.flying -= 1;
         let landing = Landing { flight, answer, at: time.now, wall: time.wall };
         match self.link.as_mut().filter(|link| link.retry_at.is_none()) {
-            Some(link) => link.unwritten.push(landing),
+            Some(link) => link.note(landing, self.flying > 0),
             None => {
                 let now = self.now(time.now);
                 landing.settle(&mut self.record, now);

@@ -23,7 +23,7 @@ async function assertGoesOnAlone(api, worker) {
   await api.assertServes(worker);
   await api.call(worker, "/spent", "alone");
   assert.equal((await api.call(worker, "/spent", "alone")).attempts, 0);
-  assert.equal((await storeWarnings(worker)).length, 1);
+  assert.deepEqual(await storeWarnings(worker), ["store_unavailable"]);
 }
 
 describe("faults of Redis", { concurrency: 4 }, () => {
@@ -60,7 +60,7 @@ describe("faults of Redis", { concurrency: 4 }, () => {
       await redis.command("FLUSHALL");
       await redis.command("SCRIPT", "FLUSH");
       await api.assertServes(worker);
-      assert.equal((await storeWarnings(worker)).length, 1);
+      assert.deepEqual(await storeWarnings(worker), ["store_lost"]);
       await api.assertShares(worker, await peer());
     });
   }
@@ -118,7 +118,7 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
       const { api, folder, worker, peer } = await setUp(t);
       for (const name of readdirSync(folder)) truncateSync(join(folder, name), 30);
       await api.assertServes(worker);
-      assert.equal((await storeWarnings(worker)).length, 1);
+      assert.deepEqual(await storeWarnings(worker), ["store_lost"]);
       await api.assertShares(worker, peer);
     });
 
@@ -126,7 +126,7 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
       const { api, folder, worker, peer } = await setUp(t);
       const { written, read } = await rewrite(folder, (value) => value.slice(0, value.length / 2));
       await api.assertServes(worker);
-      assert.equal((await storeWarnings(worker)).length, 1);
+      assert.deepEqual(await storeWarnings(worker), ["store_lost"]);
       await eventually(async () => {
         await api.assertServes(worker, 1);
         assert.notEqual(await read(), written);
@@ -138,7 +138,7 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
       const { api, folder, worker, peer } = await setUp(t);
       const { written, read } = await rewrite(folder, (value) => value.replace(/\d+/, "9"));
       await api.assertServes(worker);
-      assert.equal((await storeWarnings(worker)).length, 1);
+      assert.deepEqual(await storeWarnings(worker), ["store_unavailable"]);
       assert.equal(await read(), written);
       await api.assertShares(worker, peer);
     });

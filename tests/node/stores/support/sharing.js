@@ -51,7 +51,8 @@ export async function startApi(t) {
   };
 }
 
-/** The events that say that the store is in trouble. */
+/** The reasons of the events that say that the store is in trouble. */
 export async function storeWarnings(worker) {
-  return (await worker.events()).filter(({ type, level }) => type === "store" && level === "warning");
+  const warnings = (await worker.events()).filter(({ type, level }) => type === "store" && level === "warning");
+  return warnings.map(({ reason }) => reason);
 }
