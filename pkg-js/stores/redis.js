@@ -3,12 +3,12 @@ import { checkKey, isKey } from "./key.js";
 
 const NAMESPACE = "holdoff:";
 
-// ARGV: the expected value behind "=" (or "" for none), then the next value and its lifetime, unless only reading.
+// ARGV: the next value and its lifetime, then the expected value if there is one. A read has none.
 const SWAP = `local value = redis.call('GET', KEYS[1])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-if ARGV[2] and ARGV[1] == (value and '=' .. value or '') then
-  redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+if ARGV[1] and value == (ARGV[3] or false) then
+  redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
   return {1, now}
 end
 return {0, now, value or nil}`;
@@ -69,8 +69,8 @@ function storeOn(client) {
 
     async swap(key, expected, next, ttlMs) {
       checkKey(key);
-      const write = next === null ? [] : [next, String(Math.max(1, Math.ceil(ttlMs)))];
-      const args = [expected === null ? "" : `=${expected}`, ...write];
+      const lifetime = String(Math.max(1, Math.ceil(ttlMs)));
+      const args = next === null ? [] : [next, lifetime, ...(expected === null ? [] : [expected])];
       const [swapped, now, value] = await runSwap(NAMESPACE + key, args);
       return { swapped: Number(swapped) === 1, value: value?.toString() ?? null, now: Number(now) };
     },

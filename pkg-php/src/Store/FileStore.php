@@ -65,10 +65,11 @@ final class FileStore implements Store
     private function swapFile(string $name, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         $now = Lock::now();
-        if ($this->file === null || $this->file->name !== $name || !$this->file->isCurrent()) {
+        $size = $this->file?->name === $name ? $this->file?->size() : null;
+        if ($size === null) {
             $this->file = $this->folder->open($name, OpenFile::IN_PLACE);
         }
-        $value = $this->file === null ? null : Record::decode($this->file->read(), $now);
+        $value = $this->file === null ? null : Record::decode($this->file->read(0, $size), $now);
         if ($next === null || $value !== $expected) {
             return new Swap(false, $value, $now);
         }

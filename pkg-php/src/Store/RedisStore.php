@@ -14,13 +14,13 @@ use Holdoff\Store\Redis\ScriptError;
 final class RedisStore implements Store
 {
     private const NAMESPACE = 'holdoff:';
-    /** ARGV: the expected value behind "=" (or "" for none), then the next and its lifetime, unless only reading. */
+    /** ARGV: the next value and its lifetime, then the expected value if there is one. A read has none. */
     private const SWAP = <<<'LUA'
         local value = redis.call('GET', KEYS[1])
         local time = redis.call('TIME')
         local now = time[1] * 1000 + math.floor(time[2] / 1000)
-        if ARGV[2] and ARGV[1] == (value and '=' .. value or '') then
-          redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+        if ARGV[1] and value == (ARGV[3] or false) then
+          redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
           return {1, now}
         end
         return {0, now, value or nil}
@@ -51,8 +51,8 @@ final class RedisStore implements Store
     public function swap(string $key, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         Key::check($key);
-        $write = $next === null ? [] : [$next, (string) max(1, $ttlMs)];
-        $arguments = [self::NAMESPACE . $key, $expected === null ? '' : "=$expected", ...$write];
+        $write = $next === null ? [] : [$next, (string) max(1, $ttlMs), ...(array) $expected];
+        $arguments = [self::NAMESPACE . $key, ...$write];
         try {
             $reply = $this->connection->run('evalsha', $this->swapSha, $arguments);
         } catch (ScriptError $error) {

@@ -46,23 +46,22 @@ final class Lock
      */
     public function hold(\Closure $work): mixed
     {
-        $log = $this->log();
         $pause = self::FIRST_PAUSE_US;
         for ($waited = 0; $waited < self::GIVE_UP_MS * 1000; $waited += $pause) {
+            [$log, $size] = $this->log();
             $claimedAt = self::now();
             $claim = "+$claimedAt $this->token\n";
             $log->write($claim);
-            $text = $log->read();
             // A read that raced with the log's shortening can miss earlier claims. A second read cannot.
-            $won = str_ends_with($text, self::RELEASE . $claim)
-                || (self::holderIn($text) === $claim && self::holderIn($log->read()) === $claim);
+            $won = $log->read(max(0, $size - 1), 1 + strlen($claim)) === self::RELEASE . $claim
+                || (self::holderIn($log->read()) === $claim && self::holderIn($log->read()) === $claim);
             if ($won && self::isFresh($claimedAt)) {
                 try {
                     return $work();
                 } finally {
                     if (self::isFresh($claimedAt)) {
                         // One byte stays, because ext4 flushes a file that was cut to nothing.
-                        strlen($text) > self::LONGEST_LOG ? $log->truncate(1) : $log->write(self::RELEASE);
+                        $size > self::LONGEST_LOG ? $log->truncate(1) : $log->write(self::RELEASE);
                     }
                 }
             }
@@ -72,14 +71,16 @@ final class Lock
         throw new \RuntimeException("The lock in {$this->folder->path} stayed busy for " . self::GIVE_UP_MS . ' ms');
     }
 
-    private function log(): OpenFile
+    /** @return array{OpenFile, int} The log, and its size. */
+    private function log(): array
     {
-        if ($this->log === null || !$this->log->isCurrent()) {
+        $size = $this->log?->size();
+        if ($this->log === null || $size === null) {
             $this->log = $this->folder->open(self::NAME, OpenFile::APPENDING)
                 ?? $this->folder->create(self::NAME, OpenFile::APPENDING);
             $this->token = bin2hex(random_bytes(5));
         }
-        return $this->log;
+        return [$this->log, $size ?? (int) $this->log->size()];
     }
 
     private static function holderIn(string $text): ?string

@@ -9,16 +9,16 @@ final class OpenFile
 {
     public const IN_PLACE = 'r+be';
     public const APPENDING = 'a+be';
-    private const CHUNK = 8192;
 
     /** @var resource */
     private $handle;
+    private readonly int $inode;
     private readonly int|false $process;
 
     public function __construct(
         public readonly string $name,
         private readonly string $path,
-        private readonly Status $status,
+        Status $status,
         string $mode,
     ) {
         if (!$status->isPlainFile()) {
@@ -32,24 +32,24 @@ final class OpenFile
             throw new \RuntimeException("$path was replaced");
         }
         stream_set_read_buffer($this->handle, 0);
+        $this->inode = $status->stat['ino'];
         $this->process = getmypid();
     }
 
-    /** False once the path leads elsewhere, and after a fork, which shares the file's position with the parent. */
-    public function isCurrent(): bool
+    /** Null once the path leads elsewhere, and after a fork, which shares the file's position with the parent. */
+    public function size(): ?int
     {
-        return $this->process === getmypid() && $this->status->isSameAs(Status::of($this->path));
+        // PHP's stat cache lets one system call answer both.
+        clearstatcache();
+        $isCurrent = $this->process === getmypid() && fileinode($this->path) === $this->inode;
+        return $isCurrent ? (int) filesize($this->path) : null;
     }
 
-    public function read(): string
+    /** Without a length, it takes more system calls to find the end. */
+    public function read(int $offset = 0, ?int $length = null): string
     {
-        rewind($this->handle);
-        $text = '';
-        do {
-            $chunk = (string) fread($this->handle, self::CHUNK);
-            $text .= $chunk;
-        } while (strlen($chunk) === self::CHUNK);
-        return $text;
+        fseek($this->handle, $offset);
+        return (string) ($length > 0 ? fread($this->handle, $length) : stream_get_contents($this->handle));
     }
 
     public function write(string $text): void

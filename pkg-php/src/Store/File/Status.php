@@ -24,10 +24,9 @@ final class Status
         return $stat === false ? null : new self($stat);
     }
 
-    public function isSameAs(?self $other): bool
+    public function isSameAs(self $other): bool
     {
-        return $other !== null && $other->stat['ino'] === $this->stat['ino']
-            && $other->stat['dev'] === $this->stat['dev'];
+        return $other->stat['ino'] === $this->stat['ino'] && $other->stat['dev'] === $this->stat['dev'];
     }
 
     public function isPlainFile(): bool
