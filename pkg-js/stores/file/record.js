@@ -2,13 +2,15 @@ import { fstatSync, readSync, writeSync } from "node:fs";
 import { crc32 } from "node:zlib";
 
 const HEAD = /^(holdoff1 (\d{1,10}) )(\d{1,16}) (\d{1,9})\n/;
+/** Twice the longest record. A damaged file must not use up the memory. */
+const LONGEST = 8 << 20;
 
 /**
  * The whole of an open file, wherever its position is.
  * @param {number} file
  */
 export function readText(file) {
-  const bytes = Buffer.allocUnsafe(fstatSync(file).size);
+  const bytes = Buffer.allocUnsafe(Math.min(fstatSync(file).size, LONGEST));
   return bytes.toString("latin1", 0, readSync(file, bytes, 0, bytes.length, 0));
 }
 

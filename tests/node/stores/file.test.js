@@ -124,6 +124,13 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
       assert.equal(await read(store, "key"), "a");
     });
 
+    test("reads no more of a huge file than a record can fill", async (t) => {
+      const { folder, store } = await inNewFolder(t);
+      await write(store, "key", "a");
+      fs.truncateSync(join(folder, "key.holdoff"), 2 ** 36);
+      assert.equal(await read(store, "key"), "a");
+    });
+
     test("takes the lock over from a holder that was killed", async (t) => {
       const { folder, store } = await inNewFolder(t);
       const holder = await startWorker(t, { language: otherLanguage, folder });

@@ -9,6 +9,8 @@ final class OpenFile
 {
     public const IN_PLACE = 'r+be';
     public const APPENDING = 'a+be';
+    /** Twice the longest record. A damaged file must not use up the memory. */
+    private const LONGEST = 8 << 20;
 
     /** @var resource */
     private $handle;
@@ -45,11 +47,12 @@ final class OpenFile
         return $isCurrent ? (int) filesize($this->path) : null;
     }
 
-    /** Without a length, it takes more system calls to find the end. */
+    /** @param ?int $length Given, it saves a system call. */
     public function read(int $offset = 0, ?int $length = null): string
     {
+        $length ??= fstat($this->handle)['size'] ?? 0;
         fseek($this->handle, $offset);
-        return (string) ($length > 0 ? fread($this->handle, $length) : stream_get_contents($this->handle));
+        return (string) fread($this->handle, max(1, min($length, self::LONGEST)));
     }
 
     public function write(string $text): void
