@@ -117,10 +117,48 @@ final class SymfonyTest extends ClientTestCase
     public function testWaitingForAConnectionIsNoTimeout(): void
     {
         $client = new Client(new CurlHttpClient(['timeout' => 1], 1), Holdoff::forTests(timeoutMs: 1000));
-        $route = new Route(['headersAfter' => 100] + Route::OK);
+        $route = new Route(['headersAfter' => 80] + Route::OK);
         $responses = array_map(fn() => $client->request('POST', $route->url), range(1, 15));
 
         self::assertSame(array_fill(0, 15, 'done'), array_map(fn($r) => $r->getContent(), array_reverse($responses)));
+    }
+
+    public function testAnAnswerThatWaitedUnreadIsNoTimeout(): void
+    {
+        $client = new Client(new CurlHttpClient(), Holdoff::forTests(timeoutMs: 500));
+        $go = new Route(Route::OK);
+        $route = new Route(['headersAfter' => $go->has(1)] + Route::OK);
+        $responses = array_map(fn() => $client->request('POST', $route->url), range(1, 3));
+        $client->request('GET', (new Route(['headersAfter' => $route->has(3)]))->url)->getContent();
+        file_get_contents($go->url);
+        usleep(600_000);
+
+        self::assertSame(['done', 'done', 'done'], array_map(fn($response) => $response->getContent(), $responses));
+    }
+
+    public function testAsManyRunAtOnceAsTheWrappedClientAllows(): void
+    {
+        $client = new Client(new CurlHttpClient([], 100), $this->holdoff);
+        $last = new Route(Route::OK);
+        $first = new Route(['headersAfter' => $last->has(1)] + Route::OK);
+        $responses = array_map(fn($to) => $client->request('GET', $to->url), [...array_fill(0, 99, $first), $last]);
+
+        self::assertSame(array_fill(0, 100, 'done'), array_map(fn($response) => $response->getContent(), $responses));
+        self::assertCount(99, $first->seen());
+    }
+
+    public function testAStreamGoesOnWhenItsResponsesAreReadOrCancelledInsideIt(): void
+    {
+        $read = $this->client->request('GET', (new Route(['headersAfter' => 100] + Route::OK))->url);
+        $cancelled = $this->client->request('GET', (new Route(['drip' => true]))->url);
+        foreach ($this->client->stream([$read, $cancelled]) as $response => $chunk) {
+            if ($response === $cancelled) {
+                $cancelled->cancel();
+                $body = $read->getContent();
+            }
+        }
+
+        self::assertSame('done', $body);
     }
 
     public function testAResponseThatNobodyReadsIsStillSentAndChecked(): void

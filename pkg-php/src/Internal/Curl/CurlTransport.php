@@ -48,6 +48,7 @@ final class CurlTransport implements Transport
         curl_multi_select($this->multi, ceil(min($ms, self::LONGEST_SLEEP_MS)) / 1e3);
         $count = 0;
         curl_multi_exec($this->multi, $count);
+        // @mago-expect analysis:mixed-assignment (its stub has no type for the count)
         while ($message = curl_multi_info_read($this->multi, $count)) {
             ($this->attempts[(int) $message['handle']] ?? null)?->onDone($message['result']);
         }

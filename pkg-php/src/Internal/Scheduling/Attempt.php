@@ -24,8 +24,8 @@ abstract class Attempt
     protected Stage $stage = Stage::Sent;
     /** Whether the answer or the error came from a redirect's target. */
     protected bool $redirected = false;
+    protected ?float $timeoutMs = null;
 
-    private ?float $timeoutMs = null;
     private ?int $status = null;
     /** @var array<array-key, array<string>> */
     private array $headers = [];

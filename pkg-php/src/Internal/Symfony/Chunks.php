@@ -22,50 +22,61 @@ final class Chunks
      */
     public static function of(iterable $responses, ?float $timeout): \Generator
     {
-        $open = [];
+        $open = $cancelledBefore = $drivers = [];
         foreach ($responses as $response) {
             $open[spl_object_id($response)] = $response;
+            $cancelledBefore[spl_object_id($response)] = $response->reader->cancelled;
+            $drivers[spl_object_id($response->call->scheduler)] = $response->call;
         }
 
-        // Null until the calls have been driven, so that even a timeout of 0 looks at them once.
-        $idleMs = null;
+        // Below zero until the calls have been driven, so that even a timeout of 0 looks at them once.
+        $idleMs = -1.0;
+        $givenMs = abs($timeout ?? INF) * 1e3;
         while ($open !== []) {
-            $waitMs = INF;
+            $waitMs = $givenMs;
+            $yielded = false;
             foreach ($open as $id => $response) {
+                if ($response->call->result === null && $idleMs < $givenMs) {
+                    continue;
+                }
                 $reader = $response->reader;
-                $ownTimeout = $reader->hasHeaders ? $response->call->request->options['timeout'] : INF;
-                $limitMs = abs($timeout ?? $ownTimeout) * 1e3;
-                while ($chunk = $reader->next() ?? (($idleMs ?? -1) >= $limitMs ? $reader->timeout() : null)) {
+                $ownMs = $reader->hasHeaders ? $response->call->request->options['timeout'] * 1e3 : INF;
+                $limitMs = $timeout === null ? $ownMs : $givenMs;
+                // One that is cancelled during the stream leaves it in silence.
+                while ($reader->cancelled === $cancelledBefore[$id]) {
+                    $chunk = $reader->next() ?? ($idleMs >= $limitMs ? $reader->timeout() : null);
+                    if ($chunk === null) {
+                        $waitMs = min($waitMs, $limitMs);
+                        continue 2;
+                    }
+                    $yielded = true;
                     yield $response => $chunk;
                     // An error that the caller did not look at is thrown here, by `isFirst()`.
                     if (!($chunk instanceof ErrorChunk && $chunk->didThrow()) && $chunk->isFirst()) {
                         $response->throwIfUnchecked();
                     }
                     if ($chunk instanceof ErrorChunk || $chunk->isLast()) {
-                        unset($open[$id]);
-                        continue 2;
+                        break;
                     }
-                    $idleMs = null;
+                    $idleMs = -1.0;
                 }
-                $waitMs = min($waitMs, $limitMs - ($idleMs ?? 0.0));
+                unset($open[$id]);
             }
-            if ($open !== []) {
-                $idleMs = ($idleMs ?? 0.0) + self::drive($open, $waitMs, polled: $timeout !== null);
+            // While the caller had a chunk, it may have moved the other responses on.
+            if ($open !== [] && !$yielded) {
+                $idleMs = max(0.0, $idleMs);
+                $idleMs += self::drive($drivers, $waitMs - $idleMs, polled: $timeout !== null);
             }
         }
     }
 
     /**
-     * @param array<int, Response> $responses
+     * @param array<int, SymfonyCall> $calls one for each scheduler
      * @return float how long it took
      */
-    private static function drive(array $responses, float $ms, bool $polled): float
+    private static function drive(array $calls, float $ms, bool $polled): float
     {
         $began = hrtime(true);
-        $calls = [];
-        foreach ($responses as $response) {
-            $calls[spl_object_id($response->call->scheduler)] = $response->call;
-        }
         foreach ($calls as $call) {
             $call->transport->polled = $polled;
             try {

@@ -40,6 +40,10 @@ final class Reader
         $next = $this->error ?? $failure ?? $this->last ?? $this->call->kept()?->nextChunk();
         if ($next instanceof \Throwable) {
             $this->fail($next);
+            if ($next instanceof \Error) {
+                // A fault in the caller's own code is thrown once as it is. After that the response is just broken.
+                $this->error = new TransportException($next->getMessage(), 0, $next);
+            }
             return $next instanceof TransportExceptionInterface ? new ErrorChunk($this->offset, $next) : throw $next;
         }
         try {

@@ -47,22 +47,22 @@ final class Request
         return is_string($body) ? substr($body, 0, $maxBytes) : $this->stream?->peek($maxBytes) ?? '';
     }
 
-    /** @param \Closure(): mixed $onProgress called before the user's own, if there is a time limit */
+    /** @param \Closure(): mixed $onProgress called before the user's own */
     public function send(?float $timeoutMs, bool $repeatable, \Closure $onProgress): ResponseInterface
     {
         $this->stream?->rewind();
         // The response buffers only the answer that is kept.
         $options = ['buffer' => false] + $this->givenOptions;
+        $own = $this->options['on_progress'];
+        $options['on_progress'] = static function (mixed ...$progress) use ($onProgress, $own): void {
+            $onProgress();
+            if ($own !== null) {
+                $own(...$progress);
+            }
+        };
         if ($timeoutMs !== null) {
             // The native client blocks until the headers, and only this can end that.
             $options['timeout'] = min($this->options['timeout'], $timeoutMs / 1e3);
-            $own = $this->options['on_progress'];
-            $options['on_progress'] = static function (mixed ...$progress) use ($onProgress, $own): void {
-                $onProgress();
-                if ($own !== null) {
-                    $own(...$progress);
-                }
-            };
         }
         // When a connection that it reused dies, libcurl sends the request again by itself.
         if (!$repeatable && extension_loaded('curl')) {

@@ -6,6 +6,7 @@ namespace Holdoff\Internal\Symfony;
 
 use Holdoff\Internal\Scheduling\Attempt;
 use Holdoff\Internal\Scheduling\Failure;
+use Holdoff\Internal\Scheduling\Stage;
 use Symfony\Component\HttpClient\Exception\TimeoutException;
 use Symfony\Contracts\HttpClient\ChunkInterface;
 use Symfony\Contracts\HttpClient\Exception\TransportExceptionInterface;
@@ -19,11 +20,12 @@ use Symfony\Contracts\HttpClient\ResponseInterface;
 final class SymfonyAttempt extends Attempt
 {
     public ResponseInterface $response;
+    public readonly string $host;
     /** @var \SplQueue<ChunkInterface|\Throwable> */
     private readonly \SplQueue $chunks;
-    /** On the transport's clock. */
-    public float $startedAt = 0.0;
+    private bool $started = false;
     private bool $answered = false;
+    private bool $repeatable = false;
     private int $received = 0;
 
     public function __construct(
@@ -33,6 +35,7 @@ final class SymfonyAttempt extends Attempt
     ) {
         parent::__construct($call);
         $this->chunks = new \SplQueue();
+        $this->host = (string) parse_url($request->url, PHP_URL_HOST);
     }
 
     public function keep(): void
@@ -74,7 +77,7 @@ final class SymfonyAttempt extends Attempt
             $this->gotHeaders($this->response->getStatusCode(), $this->response->getHeaders(false));
             $this->report();
         } elseif ($chunk->isLast()) {
-            $this->transport->ended($this);
+            $this->transport->remove($this);
             $this->completed($this->response);
             return false;
         } elseif ($this->answered) {
@@ -85,26 +88,45 @@ final class SymfonyAttempt extends Attempt
 
     public function fail(\Throwable $error): void
     {
-        $this->transport->ended($this);
+        $this->transport->remove($this);
         $this->chunks->enqueue($error);
         $this->redirected = (int) $this->response->getInfo('redirect_count') > 0;
         $this->failed($this->failureOf($error), $error);
     }
 
-    /** Symfony's own `timeout`, which ends an attempt only while it has no headers. */
-    public function wasIdleFor(float $ms): void
+    /** Gives the request to Symfony, which may keep it back until a connection is free. */
+    public function open(): void
     {
-        if (!$this->answered && $ms >= $this->request->options['timeout'] * 1e3) {
+        // Symfony's response holds the callback, and must not hold this object.
+        $attempt = \WeakReference::create($this);
+        $onProgress = static fn() => $attempt->get()?->onProgress();
+        try {
+            $this->response = $this->request->send($this->timeoutMs, $this->repeatable, $onProgress);
+        } catch (\Throwable $error) {
+            $this->transport->remove($this);
+            $this->failed(Failure::Unknown, $error);
+        }
+    }
+
+    /** Symfony's own `timeout`, which ends an attempt only while it has no headers. */
+    public function wasIdle(): void
+    {
+        $this->catchUp();
+        if ($this->stage === Stage::Sent) {
             $this->interrupt(Failure::Timeout, 'Idle timeout reached');
         }
     }
 
+    public function timeIsUp(): void
+    {
+        // If the headers are there now, the engine has heard of them, and there is nothing left to end.
+        $this->catchUp();
+        parent::timeIsUp();
+    }
+
     protected function transmit(?float $timeoutMs, bool $repeatable): void
     {
-        // Symfony keeps a transfer back until a connection is free. It reports progress, and so is timed, from then on.
-        $attempt = \WeakReference::create($this);
-        $onProgress = static fn() => $attempt->get()?->progressed($attempt->get()->received ?? 0);
-        $this->response = $this->request->send($timeoutMs, $repeatable, $onProgress);
+        $this->repeatable = $repeatable;
         $this->transport->add($this);
         $this->call->scheduler->drive($this->transport);
     }
@@ -134,6 +156,23 @@ final class SymfonyAttempt extends Attempt
     protected function handOver(object $result): object
     {
         return $this->answered ? $this : $result;
+    }
+
+    /** The first report shows that the transfer has a connection, so its time limits run from then. */
+    private function onProgress(): void
+    {
+        if (!$this->started && $this->stage === Stage::Sent) {
+            $this->started = true;
+            $this->transport->started($this, $this->request->options['timeout'] * 1e3);
+            $this->progressed(0);
+        }
+    }
+
+    private function catchUp(): void
+    {
+        if ($this->stage === Stage::Sent) {
+            $this->transport->lookAt($this);
+        }
     }
 
     /** Symfony's errors have no number, so this goes by how far the transfer came. */

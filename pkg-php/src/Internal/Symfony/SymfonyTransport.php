@@ -25,51 +25,64 @@ final class SymfonyTransport implements Transport
     /** Whether whoever waits has given a timeout of their own, which in Symfony replaces the `timeout` option. */
     public bool $polled = false;
 
-    /** @var array<int, SymfonyAttempt> by response */
+    /** @var array<int, SymfonyAttempt> those that Symfony has */
     private array $attempts = [];
     /** @var array<int, \Generator<int, int>> the open streams of those that have chunks ready */
     private array $flowing = [];
     private int $turns = 0;
+    private readonly Backlog $backlog;
     /** Runs only while the transfers are driven, as Symfony's idle timeout does. */
     private float $clockMs = 0.0;
-    /** A transfer that waits for a connection is not idle while those before it end. */
-    private float $lastEndAt = 0.0;
+    /** @var array<int, float> on that clock, when each attempt that has no headers will have been idle too long */
+    private array $idleAt = [];
 
     public function __construct(private readonly HttpClientInterface $client)
     {
+        $this->backlog = new Backlog();
     }
 
     public function add(SymfonyAttempt $attempt): void
     {
-        $attempt->startedAt = $this->clockMs;
-        $this->attempts[spl_object_id($attempt->response)] = $attempt;
+        if ($this->backlog->admit($attempt)) {
+            $this->open($attempt);
+        }
     }
 
-    public function ended(SymfonyAttempt $attempt): void
+    public function started(SymfonyAttempt $attempt, float $idleLimitMs): void
     {
-        $this->lastEndAt = $this->clockMs;
-        $this->remove($attempt);
+        $this->backlog->remove($attempt);
+        $this->idleAt[spl_object_id($attempt)] = $this->clockMs + $idleLimitMs;
     }
 
-    /** @return bool whether it was under way */
+    /** @return bool whether Symfony was running it */
     public function remove(SymfonyAttempt $attempt): bool
     {
-        $id = isset($attempt->response) ? spl_object_id($attempt->response) : 0;
-        $wasUnderWay = isset($this->attempts[$id]);
-        unset($this->attempts[$id], $this->flowing[$id]);
-        return $wasUnderWay;
+        $id = spl_object_id($attempt);
+        $wasRunning = isset($this->attempts[$id]);
+        unset($this->attempts[$id], $this->flowing[$id], $this->idleAt[$id]);
+        $this->backlog->remove($attempt);
+        return $wasRunning;
     }
 
     public function isBusy(): bool
     {
-        return $this->attempts !== [];
+        return $this->attempts !== [] || !$this->backlog->isEmpty();
     }
 
     public function advance(float $ms): void
     {
         $began = hrtime(true);
+        $ms = min($ms, self::LONGEST_SLEEP_MS, ($this->polled ? INF : min([INF, ...$this->idleAt])) - $this->clockMs);
+        foreach ($this->backlog->release() as $attempt) {
+            $this->open($attempt);
+            $ms = 0.0;
+        }
         if ($this->flowing === [] || ++$this->turns % self::TURNS_FOR_EACH_WATCH === 0) {
-            $this->watchQuietOnes($this->flowing === [] ? min($ms, self::LONGEST_SLEEP_MS) : 0.0);
+            $found = $this->watchQuietOnes($this->flowing === [] ? $ms : 0.0);
+            // All that are ready are taken before more are released, or they would pile up in Symfony instead.
+            while ($found && !$this->backlog->isEmpty()) {
+                $found = $this->watchQuietOnes(0.0);
+            }
         }
         foreach ($this->flowing as $id => $chunks) {
             for ($left = self::CHUNKS_IN_A_TURN; $left > 0 && $chunks->valid(); $left--) {
@@ -80,23 +93,34 @@ final class SymfonyTransport implements Transport
             }
         }
 
-        $before = $this->clockMs;
         $this->clockMs += $this->polled ? 0.0 : (hrtime(true) - $began) / 1e6;
-        if (floor($before / self::LONGEST_SLEEP_MS) < floor($this->clockMs / self::LONGEST_SLEEP_MS)) {
-            foreach ($this->attempts as $attempt) {
-                $attempt->wasIdleFor($before - max($attempt->startedAt, $this->lastEndAt));
-            }
+        foreach (array_keys(array_filter($this->idleAt, fn(float $at): bool => $at <= $this->clockMs)) as $id) {
+            unset($this->idleAt[$id]);
+            ($this->attempts[$id] ?? null)?->wasIdle();
         }
     }
 
+    /** An answer that waits unread is not late. */
+    public function lookAt(SymfonyAttempt $attempt): void
+    {
+        $this->deliver([$attempt], 0.0)->current();
+    }
+
+    private function open(SymfonyAttempt $attempt): void
+    {
+        $this->attempts[spl_object_id($attempt)] = $attempt;
+        $attempt->open();
+    }
+
     /** Waits for a chunk. The stream is then left, since it cannot be asked whether the next is ready. */
-    private function watchQuietOnes(float $ms): void
+    private function watchQuietOnes(float $ms): bool
     {
         $quiet = array_diff_key($this->attempts, $this->flowing);
         $id = $quiet === [] ? null : $this->deliver($quiet, max(self::SHORTEST_SLEEP_MS, $ms))->current();
         if ($id !== null) {
-            $this->flowing[$id] = $this->deliver([$id => $this->attempts[$id]], 0.0);
+            $this->flowing[$id] = $this->deliver([$this->attempts[$id]], 0.0);
         }
+        return $id !== null;
     }
 
     /**
@@ -107,12 +131,15 @@ final class SymfonyTransport implements Transport
      */
     private function deliver(array $attempts, float $ms): \Generator
     {
+        $responses = array_column($attempts, 'response');
+        $owners = array_combine(array_map(spl_object_id(...), $responses), $attempts);
         try {
-            foreach ($this->client->stream(array_column($attempts, 'response'), $ms / 1e3) as $response => $chunk) {
-                if (!$attempts[spl_object_id($response)]->take($chunk)) {
+            foreach ($this->client->stream($responses, $ms / 1e3) as $response => $chunk) {
+                $attempt = $owners[spl_object_id($response)];
+                if (!$attempt->take($chunk)) {
                     return;
                 }
-                yield spl_object_id($response);
+                yield spl_object_id($attempt);
             }
         } catch (\Throwable $error) {
             // Symfony throws what a callback did, and marks the response if it knows which.
