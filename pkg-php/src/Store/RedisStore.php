@@ -51,7 +51,7 @@ final class RedisStore implements Store
     public function swap(string $key, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         Key::check($key);
-        $write = $next === null ? [] : [$next, (string) max(1, $ttlMs), ...(array) $expected];
+        $write = $next === null ? [] : [$next, (string) max(1, $ttlMs), ...($expected === null ? [] : [$expected])];
         $arguments = [self::NAMESPACE . $key, ...$write];
         try {
             $reply = $this->connection->run('evalsha', $this->swapSha, $arguments);
