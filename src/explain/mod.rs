@@ -148,5 +148,5 @@ fn describe(limit: &StatedLimit, server_now: f64) -> String {
 fn printable(target: &Target, line: &str) -> String {
     let words: Vec<&str> =
         line.split(' ').map(|word| if target.is_revealed_by(word) { "[hidden]" } else { word }).collect();
-    words.join(" ").chars().filter(|letter| matches!(letter, ' '..='~')).collect()
+    words.join(" ").chars().filter(|letter| matches!(letter, ' '..='~') || letter.is_alphabetic()).collect()
 }

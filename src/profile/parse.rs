@@ -272,7 +272,7 @@ fn statuses(node: &Node) -> Result<RangeInclusive<u16>, String> {
 
 fn default_wait(node: &Node) -> Result<DefaultWait, String> {
     match node.value.is_string() {
-        true => node.choice(&["reset"]).map(|_| DefaultWait::Reset),
+        true => node.choice(&["reset"]).map(|_| DefaultWait::Reset).map_err(|_| node.must_be("a number, or \"reset\"")),
         false => window_ms(node).map(DefaultWait::Ms),
     }
 }
