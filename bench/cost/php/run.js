@@ -38,8 +38,8 @@ async function cpuPerCall(kind, setting, folder) {
   const workers = ROWS.filter(({ kinds }) => kinds.includes(kind)).map(({ label, client, store }) => {
     const job = JSON.stringify({ client, store, kind, ...setting });
     const script = fileURLToPath(new URL("worker.php", import.meta.url));
-    // The default store, with a new temporary folder to live in.
-    const env = { ...process.env, TMPDIR: mkdtempSync(join(folder, "tmp-")), HOLDOFF_STORE: "" };
+    // The default store, in a folder of its own.
+    const env = { ...process.env, HOLDOFF_STORE: mkdtempSync(join(folder, "store-")) };
     const child = spawn("php", ["-d", "opcache.enable_cli=1", script, job], {
       env,
       stdio: ["pipe", "pipe", "inherit"],
