@@ -135,11 +135,6 @@ impl Profile {
         built_in::for_host(host)
     }
 
-    /// Whether a field of the request's body can name the limit.
-    pub fn needs_request_body(&self) -> bool {
-        self.scopes.iter().any(|scope| scope.by.iter().any(Source::is_in_body))
-    }
-
     /// Every place in an answer that the profile looks at.
     pub(crate) fn answer_sources(&self) -> Vec<&Source> {
         let mut sources: Vec<&Source> = Vec::new();
