@@ -21,6 +21,8 @@ use crate::reading::Reach;
 pub struct Blind {
     streak: Streak,
     model: Option<Model>,
+    /// The server had strays before its limit showed, so a lone bare refusal still means nothing.
+    is_wary: bool,
 }
 
 impl Blind {
@@ -52,6 +54,9 @@ impl Blind {
     pub fn served(&mut self, report: &Report) {
         self.streak.note(false, report);
         self.model.iter_mut().for_each(|model| model.served(report));
+        if self.model.take_if(|model| model.is_noise()).is_some() {
+            self.streak = self.streak.after_noise();
+        }
     }
 
     pub fn refused(&mut self, ticket: &Ticket, report: &Report, reach: Reach, wait_stated: bool, traffic: &Traffic) {
@@ -59,8 +64,13 @@ impl Blind {
             self.streak.note(true, report);
         }
         match &mut self.model {
+            Some(_) if self.is_wary && !wait_stated && self.streak.recent_refusals() < 2 => {}
             Some(model) => model.refused(ticket, report, reach, wait_stated),
-            None if wait_stated || reach == Reach::Concurrency || self.streak.shows_a_limit() => {
+            None if (wait_stated && !self.streak.has_strays())
+                || reach == Reach::Concurrency
+                || self.streak.shows_a_limit() =>
+            {
+                self.is_wary = self.streak.has_strays();
                 self.model = Some(Model::new(
                     &self.streak,
                     ticket,

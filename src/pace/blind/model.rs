@@ -19,6 +19,9 @@ const PROBE_MS: f64 = 350.0;
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
 /// A limit that has refused nothing for this long, or for ten of its periods, is forgotten.
 const MEMORY_MS: f64 = 300_000.0;
+/// Pacing that has been refused so often, each time within so many calls, does not help.
+const MOST_SHORT_RUNS: u32 = 6;
+const SHORT_RUN: f64 = 16.0;
 /// How long a call waits for an answer to free a place, before it tries whether it needs one.
 const CROWD_TEST_MS: f64 = 1_000.0;
 /// After how many calls one more in flight is tried, at first and at most.
@@ -53,6 +56,9 @@ struct Closure {
     probe: Option<f64>,
     probes: f64,
     refusals: u32,
+    /// When its first refused call was sent, and how many that were sent after that one were served.
+    first_sent: f64,
+    passed: u32,
 }
 
 impl Closure {
@@ -71,6 +77,8 @@ impl Closure {
             probe: None,
             probes: 0.0,
             refusals: 1,
+            first_sent: report.sent,
+            passed: 0,
         }
     }
 
@@ -98,6 +106,8 @@ pub struct Model {
     /// No call has been served since the closure.
     closed: bool,
     closures: u32,
+    /// Closures in a row that came after only a few calls.
+    short_runs: u32,
     /// When the last closure began, from which a steady rate is measured.
     mark: f64,
     /// While a bound on calls in flight could explain the last closure, that bound.
@@ -123,6 +133,7 @@ impl Model {
             closure,
             closed: true,
             closures: 1,
+            short_runs: 0,
             mark: report.now,
             crowd: None,
             least_share: 0.0,
@@ -150,6 +161,18 @@ impl Model {
         let (quiet_ms, memory_ms) = (now - self.closure.reopens, MEMORY_MS.max(10.0 * self.period_ms()));
         let is_unused = quiet_ms > memory_ms && self.run.sent < 1.0 + quiet_ms / memory_ms;
         is_unused || matches!(&self.kind, Kind::Steady(steady) if steady.is_gone())
+    }
+
+    /// Whether its refusals come at random: calls just after one are served, or going slower does not end them.
+    pub fn is_noise(&self) -> bool {
+        let is_porous =
+            self.closure.passed >= 2 * self.closure.refusals + 2 && !self.stays_closed && self.closures <= 2;
+        let is_useless = self.short_runs >= MOST_SHORT_RUNS;
+        match &self.kind {
+            Kind::Window(_) => is_porous || is_useless,
+            Kind::Steady(steady) => is_porous || is_useless || steady.is_noise(),
+            Kind::Crowd { .. } => is_useless,
+        }
     }
 
     /// Calls that a route was served before it was known to be under this limit.
@@ -212,6 +235,8 @@ impl Model {
     pub fn served(&mut self, report: &Report) {
         if self.closed && report.sent > self.closure.refused_at {
             self.reopen(report.sent);
+        } else if self.closed && report.sent > self.closure.first_sent {
+            self.closure.passed += 1;
         }
         if let Kind::Window(window) = &mut self.kind {
             window.served(report);
@@ -256,7 +281,7 @@ impl Model {
 
     /// Sets how long to wait after a refusal that states no wait.
     fn pause(&mut self, report: &Report) {
-let (probed, now) = (report.sent, report.now);
+        let (probed, now) = (report.sent, report.now);
         let closed_for = now - self.closure.since;
         let soonest = now + (closed_for / 2.0).min(LONGEST_PAUSE_MS);
         // A window ends on a whole second, counted by the clock or from the run's first call.
@@ -314,6 +339,7 @@ let (probed, now) = (report.sent, report.now);
         }
         (self.closure, self.closed, self.mark) = (closure, true, now);
         self.closures += 1;
+        self.short_runs = if count < SHORT_RUN { self.short_runs + 1 } else { 0 };
     }
 
     /// The first call after a closure got through, so the run before it is whole.

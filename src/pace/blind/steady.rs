@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// At this multiple of the measured rate with no refusal, the limit is taken to be gone.
 const GONE_AT: f64 = 200.0;
+const MOST_SURPRISES: u32 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Steady {
@@ -21,6 +22,8 @@ pub struct Steady {
     /// How many slots the bucket holds.
     burst: f64,
     next_turn: f64,
+    /// Refusals in a row that came at a rate which had been served.
+    surprises: u32,
 }
 
 impl Steady {
@@ -35,6 +38,7 @@ impl Steady {
             served: 0.0,
             burst,
             next_turn: now,
+            surprises: 0,
         };
         steady.refused(count, now);
         steady
@@ -42,6 +46,10 @@ impl Steady {
 
     pub fn per_ms(&self) -> f64 {
         self.rate_after(self.served)
+    }
+
+    pub fn is_noise(&self) -> bool {
+        self.surprises >= MOST_SURPRISES
     }
 
     pub fn is_gone(&self) -> bool {
@@ -79,6 +87,7 @@ impl Steady {
         let (old, reached) = (self.measured_per_ms, self.per_ms());
         self.measured_per_ms =
             rate(self.calls, self.since).max(lately).max(old * if count < 10.0 { 0.88 } else { 0.5 });
+        self.surprises = if reached < 1.15 * old && count < 100.0 { self.surprises + 1 } else { 0 };
         let is_settled = (self.measured_per_ms / old - 1.0).abs() < 0.25 && reached < 2.0 * self.measured_per_ms;
         let horizon = if is_settled {
             (10.0 * self.calls).max(2.0 * self.horizon)

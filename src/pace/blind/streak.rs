@@ -11,6 +11,8 @@ const IDLE_MS: f64 = 10_000.0;
 pub struct Streak {
     /// A bit for each of the last answers, set for a refusal.
     refusals: u8,
+    /// How often this server has shown that it refuses calls for no limit. Each time raises the bar.
+    strays: u8,
     /// When the calls counted in `served` began.
     pub start: f64,
     last: f64,
@@ -19,6 +21,15 @@ pub struct Streak {
 }
 
 impl Streak {
+    /// What is left once a limit has turned out to be noise.
+    pub fn after_noise(self) -> Self {
+        Self { strays: self.strays.saturating_add(1), ..Self::default() }
+    }
+
+    pub fn has_strays(&self) -> bool {
+        self.strays > 0
+    }
+
     pub fn note(&mut self, refused: bool, report: &Report) {
         if report.sent - self.last > IDLE_MS && !refused || self.last == 0.0 {
             (self.start, self.served) = (report.sent, 0.0);
@@ -27,18 +38,28 @@ impl Streak {
         if refused {
             self.doubt_until = report.now + (report.round_trip_ms() / 2.0).min(100.0);
         }
+        let was_alone = self.refusals == 0x80;
+        self.strays = self.strays.max(was_alone.into());
         self.refusals = self.refusals << 1 | u8::from(refused);
         self.served += f64::from(!refused);
     }
 
-    /// Whether three of the last five answers were refusals.
+    /// Whether three of the last five answers were refusals, or more from a server that has strays.
     pub fn shows_a_limit(&self) -> bool {
-        (self.refusals & 0b1_1111).count_ones() >= 3
+        match self.strays {
+            0 => self.recent_refusals() >= 3,
+            1 => self.refusals.count_ones() >= 5,
+            _ => self.refusals == u8::MAX,
+        }
+    }
+
+    pub fn recent_refusals(&self) -> u32 {
+        (self.refusals & 0b1_1111).count_ones()
     }
 
     /// Until when to wait for more answers, if two of the last five were refusals.
     pub fn in_doubt_until(&self) -> f64 {
-        if (self.refusals & 0b1_1111).count_ones() >= 2 { self.doubt_until } else { 0.0 }
+        if self.recent_refusals() >= 2 && !self.has_strays() { self.doubt_until } else { 0.0 }
     }
 
     pub fn with_evidence_of(self, other: Option<Streak>) -> Self {

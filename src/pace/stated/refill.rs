@@ -54,10 +54,8 @@ impl Proportion {
         let most = (reset.latest - sight.sent).min(sight.span_ms).max(1.0) / (used - 1.0).max(0.5);
         self.unit_ms = (self.unit_ms.0.max(least), self.unit_ms.1.min(most));
         let seen = (used as f32, sight.span_ms as f32);
-        (self.least, self.most) = (
-            if seen.0 < self.least.0 { seen } else { self.least },
-            if seen.0 > self.most.0 { seen } else { self.most },
-        );
+        (self.least, self.most) =
+            (if seen < self.least { seen } else { self.least }, if seen > self.most { seen } else { self.most });
         self.grew |= self.most.0 >= (1.2 * self.least.0).max(self.least.0 + 3.0) && self.most.1 > 1.1 * self.least.1;
     }
 

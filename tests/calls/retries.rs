@@ -1,0 +1,134 @@
+//! What is sent again, when, and how often.
+
+use holdoff::decide::{Failure, Processed};
+use holdoff::engine::{Begin, Input};
+use holdoff::reason::Reason;
+use serde_json::json;
+
+use crate::desk::{Desk, START, URL};
+
+#[test]
+fn the_generic_schedule_starts_within_a_tenth_of_a_second_and_spans_about_ten() {
+    let mut desk = Desk::new(json!({}));
+    let call = desk.get();
+    let outcome = desk.repeat(call, |desk| desk.answer(call, 503, ""));
+    assert_eq!((outcome.reason, outcome.attempts, outcome.status), (Reason::RetriesExhausted, 5, Some(503)));
+    assert!(desk.waits(call)[0] <= 100.0 && (7_500..=10_500).contains(&outcome.waited_ms));
+    assert!(desk.is_idle());
+}
+
+#[test]
+fn a_post_is_sent_again_only_if_it_provably_was_not_processed() {
+    let ends: [(fn(&mut Desk), bool); 6] = [
+        (|desk| desk.fail(1, Failure::Connect), true),
+        (|desk| desk.answer(1, 429, ""), true),
+        (|desk| desk.answer(1, 503, ""), false),
+        (|desk| desk.fail(1, Failure::Reset), false),
+        (|desk| desk.fail(1, Failure::Timeout), false),
+        (|desk| desk.tell(Input::Failed { call: 1, error: Failure::Connect, redirected: true }), false),
+    ];
+    for (end, is_repeated) in ends {
+        let mut desk = Desk::new(json!({}));
+        let call = desk.begin("POST", URL, json!({}));
+        end(&mut desk);
+        desk.pass(60_000.0);
+        let ended = desk.outcome(call).map(|outcome| (outcome.reason, outcome.processed));
+        assert_eq!(desk.sends(call).len(), 1 + usize::from(is_repeated));
+        assert_eq!(ended, (!is_repeated).then_some((Reason::UnsafeToRepeat, Processed::Maybe)));
+    }
+}
+
+#[test]
+fn the_caller_can_declare_a_call_safe_or_unsafe() {
+    for (method, safe) in [("POST", true), ("GET", false)] {
+        let mut desk = Desk::new(json!({}));
+        let call = desk.begin(method, URL, json!({ "safe": safe }));
+        assert_eq!(desk.repeat(call, |desk| desk.fail(call, Failure::Reset)).attempts, if safe { 5 } else { 1 });
+    }
+}
+
+#[test]
+fn an_unknown_error_and_a_body_that_is_used_up_are_not_retried() {
+    let mut desk = Desk::new(json!({}));
+    let call = desk.get();
+    assert_eq!(desk.repeat(call, |desk| desk.fail(call, Failure::Unknown)).reason, Reason::UnknownError);
+    let call = desk.begin_with(Begin { method: "PUT".into(), url: URL.into(), one_shot: true, ..Begin::default() });
+    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after: 3"));
+    assert_eq!((outcome.reason, outcome.retry_at), (Reason::NotReplayable, Some(START as u64 + 3_000)));
+}
+
+#[test]
+fn a_refusal_does_not_undo_what_an_earlier_attempt_may_have_done() {
+    let mut desk = Desk::new(json!({}));
+    let call = desk.begin("PUT", URL, json!({}));
+    desk.fail(call, Failure::Timeout);
+    desk.pass(100.0);
+    desk.answer(call, 429, "retry-after: 900");
+    assert_eq!(desk.outcome(call).unwrap().processed, Processed::Maybe);
+}
+
+#[test]
+fn a_stated_wait_holds_the_call_and_others_under_its_limit() {
+    for status in [429, 503] {
+        let mut desk = Desk::new(json!({}));
+        let refused = desk.get();
+        desk.answer(refused, status, "retry-after: 120");
+        let other = desk.get();
+        desk.pass(121_000.0);
+        assert!((120_000.0..120_300.0).contains(&desk.sends(refused)[1]));
+        assert!(desk.sends(other)[0] >= desk.sends(refused)[1]);
+    }
+}
+
+#[test]
+fn no_call_goes_while_a_refusal_is_being_read() {
+    let mut desk = Desk::new(json!({}));
+    let refused = desk.get();
+    let headers = "content-type: application/json\nretry-after: 5".into();
+    desk.tell(Input::Answered { call: refused, status: 429, headers, redirected: false });
+    let other = desk.get();
+    desk.pass(500.0);
+    desk.tell(Input::ResponseBody { call: refused, body: "{}".into() });
+    desk.pass(7_000.0);
+    assert!(desk.sends(other)[0] >= 5_000.0);
+}
+
+#[test]
+fn refusals_have_a_bound_of_their_own() {
+    let mut desk = Desk::new(json!({ "retries": 0 }));
+    let call = desk.get();
+    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after: 1"));
+    assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, 21));
+}
+
+#[test]
+fn a_long_block_fails_calls_at_once_and_is_checked_by_one_call_now_and_then() {
+    let spent = r#"{"error":{"code":"insufficient_quota"}}"#;
+    for (headers, body, every_ms) in [("retry-after: 86400", "", 600_000.0), ("", spent, 60_000.0)] {
+        let mut desk = Desk::new(json!({}));
+        desk.body = body.into();
+        let first = desk.get();
+        desk.answer(first, 429, headers);
+        desk.pass(every_ms - 1.0);
+        let early = desk.get();
+        assert!(desk.outcome(early).is_some_and(|outcome| outcome.attempts == 0 && outcome.retry_at.is_some()));
+        desk.pass(2.0);
+        let (check, behind) = (desk.get(), desk.get());
+        assert_eq!((desk.sends(check).len(), desk.sends(behind).len()), (1, 0));
+        desk.answer(check, 200, "");
+        let after = desk.get();
+        assert_eq!(desk.sends(after).len(), 1);
+    }
+}
+
+#[test]
+fn a_count_of_zero_with_a_far_reset_is_checked_by_a_real_call() {
+    let mut desk = Desk::new(json!({}));
+    let first = desk.get();
+    desk.answer(first, 200, "ratelimit-limit: 100\nratelimit-remaining: 0\nratelimit-reset: 3000");
+    let (check, behind) = (desk.get(), desk.get());
+    assert_eq!((desk.sends(check).len(), desk.sends(behind).len()), (1, 0));
+    desk.answer(check, 429, "ratelimit-limit: 100\nratelimit-remaining: 0\nratelimit-reset: 3000");
+    assert_eq!(desk.outcome(behind).unwrap().retry_at, Some(START as u64 + 3_000_000));
+    assert_eq!(desk.events("low").len(), 1);
+}

@@ -1,0 +1,47 @@
+//! What stores hold. `tests/cases/stored/` has a value of each released format, and none of them may ever change.
+
+use holdoff::engine::{Context, Input, Output, Stored};
+use holdoff::share::{Unreadable, decode, encode};
+use serde_json::{Value, json};
+
+use crate::desk::Desk;
+
+const VERSION_1: &str = include_str!("../cases/stored/1.json");
+
+fn samples() -> Vec<Value> {
+    serde_json::from_str(VERSION_1).unwrap()
+}
+
+#[test]
+fn values_of_version_1_open_whole() {
+    for sample in samples() {
+        let value = sample["value"].as_str().unwrap();
+        assert_eq!(encode(&decode(value).unwrap()), value);
+        let mut desk = Desk::open(json!({}), Context::Process, true);
+        let stored = Stored { key: "1".into(), value: value.into(), now: sample["now"].as_f64().unwrap() };
+        desk.tell(Input::Limits { stored: vec![stored] });
+        let Output::Limits { limits, .. } = desk.last() else { panic!() };
+        assert_eq!(json!(limits), sample["limits"], "{}", sample["name"]);
+    }
+}
+
+#[test]
+fn a_value_that_is_cut_or_changed_is_never_read() {
+    let value = samples()[0]["value"].as_str().unwrap().to_owned();
+    for length in 0..value.len() {
+        assert_eq!(decode(&value[..length]).err(), Some(Unreadable::Damaged));
+        assert_eq!(decode(&format!("{}!{}", &value[..length], &value[length + 1..])).err(), Some(Unreadable::Damaged));
+    }
+    assert_eq!(decode("holdoff2:AAAA").err(), Some(Unreadable::Newer));
+}
+
+#[test]
+fn a_call_goes_on_when_the_store_does_not_answer() {
+    let mut desk = Desk::open(json!({}), Context::Process, true);
+    let call = desk.get();
+    assert!(matches!(desk.last(), Output::Swap { next: None, .. }));
+    desk.pass(2_000.0);
+    desk.answer(call, 200, "");
+    assert!(desk.outcome(call).unwrap().ok && desk.is_idle());
+    assert_eq!(desk.events("store").len(), 1);
+}

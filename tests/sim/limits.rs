@@ -1,0 +1,195 @@
+//! Jobs under each kind of limit. `docs/pacing.md` quotes the lines that these print.
+
+use fastrand::Rng;
+use serde_json::json;
+
+use crate::world::{Job, KINDS, Kind, Limiter, RARE_KINDS, Request, Tells};
+
+const SEEDS: u64 = 16;
+const STATED: [Tells; 3] = [Tells::Epoch, Tells::Delay, Tells::Precise];
+const UNSTATED: [Tells; 2] = [Tells::Wait, Tells::Nothing];
+const ROUTES: [&str; 10] = ["items", "users", "orders", "notes", "files", "teams", "tasks", "plans", "deals", "lists"];
+
+/// Checks the means, over the seeds, of refusals in a hundred calls and of the time over the least possible.
+#[track_caller]
+pub fn expect(name: &str, most_refused: f64, most_time: f64, job: Job) {
+    let (mut refused, mut time) = (0.0, 0.0);
+    for job in (1..=SEEDS).map(|seed| Job { seed, ..job.clone() }) {
+        let figures = job.run();
+        assert_eq!((figures.lost, figures.early), (0, 0), "{name}, seed {}: lost and early calls", job.seed);
+        refused += 100.0 * figures.refused as f64 / job.calls as f64 / SEEDS as f64;
+        time += figures.ms / job.least_ms() / SEEDS as f64;
+    }
+    let line = format!("{name}: {refused:.1}% refused, {time:.3} of the least time");
+    println!("{line}");
+    assert!(refused <= most_refused && time <= most_time, "{line}");
+}
+
+fn under(kind: Kind, tells: Tells) -> Job {
+    sized(kind, tells, 30.0, 2_000.0)
+}
+
+fn sized(kind: Kind, tells: Tells, size: f64, window_ms: f64) -> Job {
+    Job { limits: vec![Limiter::new(kind, size, window_ms)], tells, ..Job::default() }
+}
+
+fn over_ten_routes(request: &mut Request, _: &mut Rng) {
+    request.path = format!("/{}/{}", ROUTES[request.id % 10], request.id);
+}
+
+fn over_two_counters(request: &mut Request, rng: &mut Rng) {
+    request.counter = rng.usize(..2);
+    request.path = format!("/{}", ROUTES[request.counter]);
+}
+
+pub fn beside_a_neighbour() -> Job {
+    Job { limits: vec![Limiter::new(Kind::Fixed, 30.0, 2_000.0).beside(0.33)], ..Job::default() }
+}
+
+#[test]
+fn the_benchmark_rows_meet_their_targets() {
+    let usual = Job::default;
+    expect("fixed window", 0.5, 1.03, usual());
+    expect("all at once", 0.5, 1.03, Job { callers: 290, ..usual() });
+    expect("ten routes", 0.5, 1.03, Job { shape: over_ten_routes, ..usual() });
+    expect("slow answers", 2.0, 1.10, Job { work: (1_000.0, 5_000.0), ..usual() });
+    expect("Retry-After only", 6.0, 1.05, under(Kind::Fixed, Tells::Wait));
+    expect("nginx", 3.0, 1.05, sized(Kind::Bucket, Tells::Nothing, 15.0, 1_000.0));
+    expect("bare 429", 10.0, 1.15, under(Kind::Fixed, Tells::Nothing));
+    expect("four processes", 6.0, 1.08, Job { processes: 4, ..beside_a_neighbour() });
+    expect("four near processes", 6.0, 1.08, Job { processes: 4, one_way_ms: 0.5, ..beside_a_neighbour() });
+}
+
+#[test]
+fn a_stated_limit_of_any_kind_is_kept() {
+    for (kind, tells) in KINDS.into_iter().flat_map(|kind| STATED.map(|tells| (kind, tells))) {
+        let name = |case: &str| format!("{kind:?}, {tells:?}{case}");
+        expect(&name(""), 1.0, 1.05, under(kind, tells));
+        expect(&name(", ten routes"), 1.0, 1.05, Job { shape: over_ten_routes, ..under(kind, tells) });
+        expect(&name(", one second"), 1.0, 1.05, sized(kind, tells, 20.0, 1_000.0));
+        expect(&name(", near"), 1.0, 1.05, Job { one_way_ms: 0.5, ..sized(kind, tells, 40.0, 3_000.0) });
+        expect(&name(", out of order"), 1.0, 1.06, Job { hiccups: 0.1, ..under(kind, tells) });
+    }
+}
+
+#[test]
+fn a_stated_limit_is_kept_when_answers_are_slow_or_resets_are_poor() {
+    for kind in KINDS {
+        expect(&format!("{kind:?}, slow"), 2.0, 1.10, Job { work: (1_000.0, 5_000.0), ..under(kind, Tells::Epoch) });
+        expect(&format!("{kind:?}, resets rounded down"), 2.0, 1.15, under(kind, Tells::Truncated));
+        expect(&format!("{kind:?}, no resets"), 6.0, 1.15, under(kind, Tells::Count));
+    }
+    for (kind, tells) in RARE_KINDS.into_iter().flat_map(|kind| STATED.map(|tells| (kind, tells))) {
+        expect(&format!("{kind:?}, {tells:?}"), 3.0, 1.25, under(kind, tells));
+    }
+    for tells in STATED {
+        let limits = vec![Limiter::new(Kind::Fixed, 30.0, 2_000.0).offset_by(490.0)];
+        expect(&format!("off the clock's grid, {tells:?}"), 1.0, 1.05, Job { limits, tells, ..Job::default() });
+    }
+}
+
+#[test]
+fn an_unstated_limit_of_any_kind_is_learnt() {
+    for (kind, tells) in KINDS.into_iter().flat_map(|kind| UNSTATED.map(|tells| (kind, tells))) {
+        let name = |case: &str| format!("{kind:?}, {tells:?}{case}");
+        expect(&name(""), 9.0, 1.08, under(kind, tells));
+        expect(&name(", near"), 7.0, 1.05, Job { one_way_ms: 0.5, ..under(kind, tells) });
+        expect(&name(", ten routes"), 12.0, 1.15, Job { shape: over_ten_routes, ..under(kind, tells) });
+        expect(&name(", one second"), 11.0, 1.17, sized(kind, tells, 20.0, 1_000.0));
+        expect(
+            &name(", one caller"),
+            9.0,
+            1.15,
+            Job { callers: 1, one_way_ms: 5.0, ..sized(kind, tells, 20.0, 1_000.0) },
+        );
+        expect(&name(", one minute"), 9.0, 1.07, Job { calls: 580, ..sized(kind, tells, 60.0, 60_000.0) });
+        let most_refused = if kind == Kind::Sliding { 21.0 } else { 13.0 };
+expect(&name(", out of order"), most_refused, 1.30, Job { hiccups: 0.1, ..under(kind, tells) });
+    }
+    expect("a bucket of one", 4.0, 1.25, sized(Kind::Bucket, Tells::Nothing, 1.0, 66.0));
+}
+
+#[test]
+fn a_limit_that_the_caller_gives_is_never_passed() {
+    for kind in KINDS {
+        let options = json!({ "limit": { "requests": 30, "perMs": 2000 } });
+        expect(&format!("{kind:?}, told"), 0.0, 1.07, Job { options, ..under(kind, Tells::Nothing) });
+    }
+}
+
+#[test]
+fn a_bound_on_calls_in_flight_is_learnt() {
+    for tells in UNSTATED {
+        let job = Job { limits: Vec::new(), most_at_once: Some(5), work: (200.0, 300.0), tells, ..Job::default() };
+        expect(&format!("five at once, {tells:?}"), 3.0, 1.30, Job { one_way_ms: 2.0, ..job });
+    }
+}
+
+#[test]
+fn costs_are_learnt_or_given() {
+    let varied = |request: &mut Request, rng: &mut Rng| request.tokens = f64::from(rng.u32(100..900));
+    let given = |request: &mut Request, rng: &mut Rng| {
+        request.tokens = f64::from(rng.u32(100..900));
+        request.options = json!({ "cost": { "tokens": request.tokens } });
+    };
+    for kind in [Kind::Fixed, Kind::Bucket] {
+        let limits = [(500.0, "-requests"), (15_000.0, "-tokens")]
+            .map(|(size, name)| Limiter::new(kind, size, 2_000.0).named(name));
+        let job = Job { limits: limits.to_vec(), tells: Tells::Precise, ..Job::default() };
+        expect(
+            &format!("{kind:?}, tokens"),
+            1.0,
+            1.05,
+            Job { shape: |request, _| request.tokens = 500.0, ..job.clone() },
+        );
+        expect(&format!("{kind:?}, varied tokens"), 2.0, 1.05, Job { shape: varied, ..job.clone() });
+        expect(&format!("{kind:?}, given tokens"), 0.5, 1.05, Job { shape: given, ..job });
+    }
+    let limits = vec![Limiter::new(Kind::Fixed, 150.0, 2_000.0).named("-weight")];
+    expect(
+        "points that pass for requests",
+        1.0,
+        1.05,
+        Job { limits, shape: |request, _| request.tokens = 5.0, ..Job::default() },
+    );
+}
+
+#[test]
+fn several_limits_hold_at_once() {
+    let second = Limiter::new(Kind::Fixed, 10.0, 1_000.0).named("-second");
+    let minute = Limiter::new(Kind::Fixed, 100.0, 60_000.0).named("-minute");
+    expect("a second and a minute", 0.5, 1.03, Job { limits: vec![second, minute], ..Job::default() });
+}
+
+#[test]
+fn a_limit_that_changes_is_followed() {
+    let changed = |size, tells| Job { change: Some((5_000.0, size)), tells, calls: 600, ..Job::default() };
+    expect("raised", 0.5, 1.05, changed(60.0, Tells::Epoch));
+    expect("lowered", 1.0, 1.05, changed(12.0, Tells::Epoch));
+    expect("raised, unstated", 6.0, 1.10, changed(60.0, Tells::Wait));
+    expect("lowered, unstated", 10.0, 1.10, changed(12.0, Tells::Wait));
+}
+
+#[test]
+fn others_may_spend_the_same_allowance() {
+    expect("a neighbour", 1.0, 1.05, beside_a_neighbour());
+    for kind in KINDS {
+        expect(&format!("{kind:?}, four processes"), 6.0, 1.15, Job { processes: 4, ..under(kind, Tells::Epoch) });
+    }
+}
+
+#[test]
+fn routes_whose_limits_only_look_alike_are_kept_apart() {
+    for kind in KINDS {
+        let job = Job { shape: over_two_counters, calls: 580, ..under(kind, Tells::Epoch) };
+        expect(&format!("{kind:?}, two counters"), 1.0, 1.08, job.clone());
+        expect(&format!("{kind:?}, two counters and two processes"), 3.0, 1.35, Job { processes: 2, ..job });
+    }
+}
+
+#[test]
+fn a_wrong_clock_does_no_harm() {
+    for skew_ms in [-300_000.0, -400.0, 400.0, 300_000.0] {
+        expect(&format!("a clock {skew_ms} ms ahead"), 2.0, 1.05, Job { skew_ms, ..Job::default() });
+    }
+}

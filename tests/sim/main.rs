@@ -1,0 +1,8 @@
+//! The engine against simulated servers, on a virtual clock.
+
+mod limits;
+mod sharing;
+mod sweep;
+mod traces;
+mod troubles;
+mod world;

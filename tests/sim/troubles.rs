@@ -1,0 +1,164 @@
+//! Outages, faults, spent quotas, and healthy calls beside them.
+
+use fastrand::Rng;
+use holdoff::reason::Reason;
+use serde_json::json;
+
+use crate::world::{Client, Figures, Job, Kind, Limiter, Request, Tells};
+
+const HOUR_MS: f64 = 3_600_000.0;
+
+fn unlimited() -> Job {
+    Job { limits: Vec::new(), ..Job::default() }
+}
+
+fn over_seeds(job: Job) -> impl Iterator<Item = Figures> {
+    (1..=16).map(move |seed| Job { seed, ..job.clone() }.run())
+}
+
+#[test]
+fn an_outage_costs_a_few_probes_and_no_call() {
+    let in_five_seconds: [fn(&Request, f64, &mut Rng) -> Option<u16>; 2] = [
+        |_, at, _| (2_000.0..7_000.0).contains(&at).then_some(503),
+        |_, at, _| (2_000.0..7_000.0).contains(&at).then_some(0),
+    ];
+    for trouble in in_five_seconds {
+        for figures in over_seeds(Job { trouble, per_second: Some(30.0), ..unlimited() }) {
+            assert_eq!(figures.lost, 0);
+            assert!(figures.faults <= 15, "{} requests in the outage", figures.faults);
+            assert!(figures.held_ms < 6_500, "held {} ms", figures.held_ms);
+        }
+    }
+}
+
+#[test]
+fn posts_wait_out_an_outage_unsent() {
+    let shape = |request: &mut Request, _: &mut Rng| request.method = "POST";
+    let trouble = |_: &Request, at: f64, _: &mut Rng| (2_000.0..7_000.0).contains(&at).then_some(503);
+    for figures in over_seeds(Job { shape, trouble, per_second: Some(30.0), ..unlimited() }) {
+        assert!(figures.lost == figures.faults && figures.lost <= 15, "{} lost", figures.lost);
+        assert!(figures.outcomes.iter().all(|outcome| outcome.attempts == 1));
+    }
+}
+
+#[test]
+fn calls_park_no_longer_than_their_own_retries_would_last() {
+    for figures in over_seeds(Job { trouble: |_, _, _| Some(503), per_second: Some(30.0), ..unlimited() }) {
+        assert!(figures.outcomes.iter().all(|outcome| outcome.attempts >= 1 && outcome.waited_ms <= 10_500));
+        assert!(figures.faults <= 290 + 30, "{} requests", figures.faults);
+    }
+}
+
+#[test]
+fn random_faults_and_stray_refusals_lose_nothing_and_teach_no_limit() {
+    let faults = Job { trouble: |_, _, rng| (rng.f64() < 0.1).then_some(503), ..unlimited() };
+    assert!(over_seeds(faults).all(|figures| figures.lost == 0));
+    let strays = Job { trouble: |_, _, rng| (rng.f64() < 0.02).then_some(429), calls: 600, ..unlimited() };
+    let times: Vec<f64> =
+        over_seeds(strays).inspect(|figures| assert_eq!(figures.lost, 0)).map(|figures| figures.ms).collect();
+    assert!(times.iter().all(|&ms| ms < 1_400.0), "{times:?}");
+}
+
+#[test]
+fn frequent_random_refusals_cost_no_more_than_in_a_plain_loop() {
+let noises: [fn(&Request, f64, &mut Rng) -> Option<u16>; 2] = [|_, _, rng| (rng.f64() < 0.1).then_some(429), |_, _, rng| (rng.f64() < 0.3).then_some(429)];
+for (trouble, callers) in noises.into_iter().flat_map(|noise| [(noise, 1), (noise, 32)]) {
+let jobs = || (1..=16).map(|seed| Job { seed, trouble, callers, ..unlimited() });
+let ours: f64 = jobs().map(|job| job.run()).inspect(|figures| assert_eq!(figures.lost, 0)).map(|figures| figures.ms).sum();
+let plain: f64 = jobs().map(|job| job.run_with(Client::Plain).ms).sum();
+assert!(ours < plain, "{ours} ms against {plain} with {callers} callers");
+}
+}
+
+#[test]
+fn the_budget_keeps_retries_that_do_not_help_a_small_share() {
+    let trouble = |request: &Request, _: f64, _: &mut Rng| request.id.is_multiple_of(3).then_some(500);
+    let figures = Job { trouble, calls: 6_000, per_second: Some(300.0), ..unlimited() }.run();
+    let retries = figures.faults - 2_000;
+    assert!(retries < 6_000 / 5, "{retries} retries");
+    assert!(figures.outcomes.iter().any(|outcome| outcome.reason == Reason::RetryBudget));
+}
+
+#[test]
+fn the_start_holds_a_hundred_calls_for_less_than_half_a_second() {
+    for one_way_ms in [0.5, 20.0, 50.0, 150.0, 1_000.0] {
+        let figures = Job { one_way_ms, calls: 100, callers: 100, ..unlimited() }.run();
+        assert!(figures.held_ms <= 450, "held {} ms at {one_way_ms} ms each way", figures.held_ms);
+    }
+}
+
+#[test]
+fn with_no_limit_nothing_is_held_after_the_start() {
+    let figures = Job { calls: 1_600, ..unlimited() }.run();
+    assert!(figures.outcomes[132..].iter().all(|outcome| outcome.waited_ms == 0));
+}
+
+#[test]
+fn a_spent_quota_fails_the_rest_at_once_with_the_time_to_come_back() {
+    for tells in [Tells::Wait, Tells::Epoch] {
+        let limits = vec![Limiter::new(Kind::FirstRequest, 100.0, 12.0 * HOUR_MS)];
+        let job = Job { limits, tells, ..Job::default() };
+        let figures = job.run();
+        assert!(figures.refused <= 32 && figures.ms < 1_000.0);
+        assert_eq!(figures.lost, 190);
+        let back = (job.start() + 12.0 * HOUR_MS) as u64;
+        assert!(
+            figures
+                .outcomes
+                .iter()
+                .all(|outcome| outcome.ok || outcome.retry_at.is_some_and(|at| at.abs_diff(back) < 2_000))
+        );
+    }
+}
+
+#[test]
+fn healthy_calls_are_not_held_by_a_spent_or_failing_neighbour() {
+    let other_key = |request: &mut Request, _: &mut Rng| {
+        (request.counter, request.key) = [(0, "one"), (1, "spent")][request.id % 2];
+    };
+    let other_route = |request: &mut Request, _: &mut Rng| {
+        (request.counter, request.path) = (request.id % 2, ["/items", "/search"][request.id % 2].to_owned());
+    };
+    let minute = |size| vec![Limiter::new(Kind::FirstRequest, size, 60_000.0)];
+    let beside =
+        Job { limits: minute(1_000.0), other_limits: Some(minute(10.0)), per_second: Some(30.0), ..Job::default() };
+    let mut jobs = vec![Job {
+        shape: other_route,
+        trouble: |request, _, _| (request.counter == 1).then_some(503),
+        ..beside.clone()
+    }];
+    for tells in [Tells::Epoch, Tells::Wait, Tells::Nothing] {
+        jobs.extend([other_key, other_route].map(|shape| Job { shape, tells, ..beside.clone() }));
+    }
+    for figures in jobs.into_iter().flat_map(over_seeds) {
+        assert_eq!(figures.lost, 0);
+        assert!(figures.held_ms <= 250, "held {} ms", figures.held_ms);
+    }
+}
+
+#[test]
+fn a_server_above_its_limit_sheds_calls_on_arrival() {
+    let job = Job { per_second: Some(60.0), calls: 1_800, options: json!({ "maxWaitMs": 3_000 }), ..Job::default() };
+    for figures in over_seeds(job) {
+        let shed: Vec<_> = figures.outcomes.iter().filter(|outcome| !outcome.ok).collect();
+        assert!(1_800 - shed.len() >= 450 && figures.refused <= 5, "{} shed, {} refused", shed.len(), figures.refused);
+        assert!(shed.iter().all(|outcome| outcome.retry_at.is_some()));
+        assert!(shed.iter().filter(|outcome| outcome.waited_ms > 0).count() < shed.len() / 10);
+        assert!(figures.held_ms <= 3_000);
+    }
+}
+
+#[test]
+fn a_limit_that_refuses_everything_ends_its_queue() {
+    for tells in [Tells::Wait, Tells::Nothing] {
+        let job = Job { limits: Vec::new(), most_at_once: Some(0), tells, callers: 290, ..Job::default() };
+        let figures = job.run();
+        assert_eq!(figures.outcomes.len(), 290);
+        assert!(
+            (120_000.0..300_000.0).contains(&figures.ms) && figures.refused < 500,
+            "{} in {} ms",
+            figures.refused,
+            figures.ms
+        );
+    }
+}

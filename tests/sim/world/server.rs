@@ -1,0 +1,136 @@
+//! An API that keeps its own counts.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::time::{Duration, UNIX_EPOCH};
+
+use fastrand::Rng;
+
+use super::job::{Job, Request};
+use super::limiter::Limiter;
+
+/// What a server says of its limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tells {
+    /// Resets as epoch seconds, rounded up.
+    Epoch,
+    /// Resets as epoch seconds, rounded down.
+    Truncated,
+    /// No resets.
+    Count,
+    /// Resets as seconds from now, rounded up.
+    Delay,
+    /// Resets as a duration in milliseconds.
+    Precise,
+    /// Only `Retry-After`.
+    Wait,
+    Nothing,
+}
+
+pub const TELLS: [Tells; 5] = [Tells::Epoch, Tells::Delay, Tells::Precise, Tells::Wait, Tells::Nothing];
+
+pub struct Answer {
+    pub status: u16,
+    pub headers: String,
+    pub work_ms: f64,
+    /// The wait that it states, if it is a refusal.
+    pub wait_ms: f64,
+}
+
+pub struct Server<'a> {
+    job: &'a Job,
+    counters: HashMap<usize, Vec<Limiter>>,
+    busy_until: Vec<f64>,
+    start: f64,
+    rng: Rng,
+}
+
+impl<'a> Server<'a> {
+    pub fn new(job: &'a Job, start: f64) -> Self {
+        Self { job, counters: HashMap::new(), busy_until: Vec::new(), start, rng: Rng::with_seed(job.seed) }
+    }
+
+    /// The first time from `now` at which a request would be served.
+    pub fn next_turn(&mut self, request: &Request, mut now: f64) -> f64 {
+        loop {
+            let looks =
+                self.limiters(request, now).iter_mut().map(|limiter| limiter.look(now, amount(limiter, request)));
+            let mut next = looks.map(|look| look.next_at).fold(now, f64::max);
+            if self.is_crowded(now) {
+                next = next.max(self.busy_until.iter().copied().fold(f64::MAX, f64::min));
+            }
+            if next <= now {
+                return now;
+            }
+            now = next;
+        }
+    }
+
+    pub fn serve(&mut self, request: &Request, now: f64) -> Answer {
+        let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs((now / 1_000.0) as u64));
+        let mut answer = Answer { status: 200, headers: format!("date: {date}\n"), work_ms: 0.0, wait_ms: 0.0 };
+        if let Some(status) = (self.job.trouble)(request, now - self.start, &mut self.rng) {
+            if status == 429 && self.job.tells == Tells::Wait {
+                answer.headers += "retry-after: 1\n";
+                answer.wait_ms = 1_000.0;
+            }
+            return Answer { status, ..answer };
+        }
+        let (tells, crowded) = (self.job.tells, self.is_crowded(now));
+        let limiters = self.limiters(request, now);
+        let next_at =
+            limiters.iter_mut().map(|limiter| limiter.look(now, amount(limiter, request)).next_at).fold(now, f64::max);
+        let refused = next_at > now || crowded;
+        for limiter in limiters {
+            if !refused {
+                limiter.spend(now, amount(limiter, request));
+            }
+            describe(limiter, tells, now, &mut answer.headers);
+        }
+        if refused {
+            answer.status = 429;
+            if tells != Tells::Nothing {
+                let grain = if tells == Tells::Precise && !crowded { 1.0 } else { 1_000.0 };
+                answer.wait_ms = ((next_at - now) / grain).ceil().max(1.0) * grain;
+                writeln!(answer.headers, "retry-after: {}", answer.wait_ms / 1_000.0).unwrap();
+            }
+        } else {
+            answer.work_ms = self.job.work_ms(request.id);
+            self.busy_until.extend(self.job.most_at_once.map(|_| now + answer.work_ms));
+        }
+        answer
+    }
+
+    fn is_crowded(&mut self, now: f64) -> bool {
+        self.busy_until.retain(|&until| until > now);
+        self.job.most_at_once.is_some_and(|most| self.busy_until.len() >= most)
+    }
+
+    fn limiters(&mut self, request: &Request, now: f64) -> &mut Vec<Limiter> {
+        let own = self.job.other_limits.clone().filter(|_| request.counter > 0);
+        let limiters = self.counters.entry(request.counter).or_insert_with(|| own.unwrap_or(self.job.limits.clone()));
+        if let Some((_, size)) = self.job.change.filter(|change| now - self.start >= change.0) {
+            limiters[0].size = size;
+        }
+        limiters
+    }
+}
+
+fn amount(limiter: &Limiter, request: &Request) -> f64 {
+    if matches!(limiter.suffix, "-tokens" | "-weight") { request.tokens } else { 1.0 }
+}
+
+fn describe(limiter: &mut Limiter, tells: Tells, now: f64, headers: &mut String) {
+    let (look, size, suffix) = (limiter.look(now, 1.0), limiter.size, limiter.suffix.replace("-weight", ""));
+    let reset = match tells {
+        Tells::Epoch => format!("{}", (look.reset_at / 1_000.0).ceil()),
+        Tells::Truncated => format!("{}", (look.reset_at / 1_000.0).floor()),
+        Tells::Count => String::new(),
+        Tells::Delay => format!("{}", ((look.reset_at - now) / 1_000.0).ceil()),
+        Tells::Precise => format!("{}ms", (look.reset_at - now).ceil()),
+        Tells::Wait | Tells::Nothing => return,
+    };
+    for (name, value) in [("limit", size.to_string()), ("remaining", look.remaining.to_string()), ("reset", reset)] {
+        writeln!(headers, "x-ratelimit-{name}{suffix}: {value}").unwrap();
+    }
+}
