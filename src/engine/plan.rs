@@ -80,6 +80,7 @@ fn turn_of(call: &Call, local: &Local, now: Now, backlog: bool) -> Turn {
         owner: now.owner,
         patience_ms,
         guessing_ms: (call.guesses_until() - now.local).min(patience_ms),
+        waited_ms: now.local - call.since,
         backlog,
         first_attempt: call.outcome.attempts == 0,
     }

@@ -71,6 +71,8 @@ pub struct Turn {
     pub patience_ms: f64,
     /// The longest that it waits for a turn that is only an estimate.
     pub guessing_ms: f64,
+    /// How long it has waited for it.
+    pub waited_ms: f64,
     /// Other calls wait behind it.
     pub backlog: bool,
     /// It has not been sent before.

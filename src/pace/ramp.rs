@@ -2,15 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Hold;
+use super::{Hold, Turn};
 use crate::reason::Reason;
 
 const FIRST_BURST: f64 = 4.0;
 /// Doubled at each step, this is how many calls may have gone, whatever their answers.
 const FIRST_BY_TIME: f64 = 3.25;
-/// How long calls are held before each doubling. The first pause is long enough for most APIs to answer, and the
-/// next ones are short, so that a slow API has a hundred calls within half a second.
-const PAUSES_MS: [f64; 6] = [330.0, 40.0, 25.0, 20.0, 20.0, 500.0];
+/// Time opens the ramp only for a call that has waited this long, since by then most APIs have answered.
+const PATIENCE_MS: f64 = 330.0;
+/// The least time after each doubling until the next, so that a slow API has a hundred calls within half a second.
+const PAUSES_MS: [f64; 5] = [40.0, 25.0, 20.0, 20.0, 500.0];
 const LAST_STEP: u8 = 30;
 
 /// A bound on calls in flight that grows with each answer, and with time while it holds calls.
@@ -19,21 +20,18 @@ pub struct Ramp {
     step: u8,
     earned: f32,
     answers: f32,
-    next_step_at: Option<f64>,
+    next_step_at: f64,
 }
 
 impl Ramp {
-    pub fn hold(&mut self, in_flight: u32, now: f64) -> Option<Hold> {
+    pub fn hold(&mut self, in_flight: u32, turn: &Turn) -> Option<Hold> {
+        let due = |ramp: &Self| ramp.next_step_at.max(turn.now + PATIENCE_MS - turn.waited_ms);
         // One step for each look, so that a busy process reads its answers before it opens up further.
-        if self.is_full(in_flight) && self.next_step_at.is_some_and(|at| now >= at) {
+        if self.is_full(in_flight) && due(self) <= turn.now + 0.01 {
+            self.next_step_at = turn.now + PAUSES_MS[usize::from(self.step).min(PAUSES_MS.len() - 1)];
             self.step = (self.step + 1).min(LAST_STEP);
-            self.next_step_at = None;
         }
-        if !self.is_full(in_flight) {
-            return None;
-        }
-        let pause = PAUSES_MS[usize::from(self.step).min(PAUSES_MS.len() - 1)];
-        Some(Hold::for_answer(*self.next_step_at.get_or_insert(now + pause), Reason::WarmingUp))
+        self.is_full(in_flight).then(|| Hold::for_answer(due(self), Reason::WarmingUp))
     }
 
     /// An answer that was no refusal. One that states its limits, with no sign of others, counts for more.
@@ -44,8 +42,8 @@ impl Ramp {
     }
 
     /// A limit has shown itself, so time alone is no reason to open up.
-    pub fn refused(&mut self) {
-        self.next_step_at = None;
+    pub fn refused(&mut self, now: f64) {
+        self.next_step_at = now + PATIENCE_MS;
     }
 
     fn is_full(&self, in_flight: u32) -> bool {

@@ -92,7 +92,7 @@ impl Record {
         }
         // A caller who gave the limit needs no careful start.
         if longest.is_none() && ask.limit.is_none() && turn.guessing_ms > 0.0 {
-            longest = self.ramp.hold(self.flights.total(), turn.now);
+            longest = self.ramp.hold(self.flights.total(), turn);
         }
         match longest {
             Some(hold) => Admission::Wait(hold),

@@ -65,7 +65,7 @@ impl Record {
             _ => {}
         }
         if refused {
-            self.ramp.refused();
+            self.ramp.refused(report.now);
         } else {
             let roomy = |lane: &Lane| {
                 !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))

@@ -2,7 +2,7 @@
 //! record in postcard.
 //!
 //! Postcard has no field names, so any change to [`Record`] or what it holds needs a new version, and a migration from
-//! each released one. `tests/stored_format.rs` opens a sample of each.
+//! each released one. `tests/calls/stored.rs` opens a sample of each.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;

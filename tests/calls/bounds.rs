@@ -15,7 +15,10 @@ fn a_wait_too_long_to_sit_out_ends_the_call_at_once() {
             let call = desk.get();
             desk.answer(call, 429, &format!("retry-after: {seconds}"));
             let ended = desk.outcome(call).map(|outcome| (outcome.reason, outcome.retry_at));
-            assert_eq!(ended, (seconds > longest_s).then_some((Reason::WaitTooLong, Some(START as u64 + 1_000 * seconds))));
+            assert_eq!(
+                ended,
+                (seconds > longest_s).then_some((Reason::WaitTooLong, Some(START as u64 + 1_000 * seconds)))
+            );
             desk.pass(200_000.0);
             assert_eq!(desk.sends(call).len(), 1 + usize::from(seconds == longest_s));
         }
@@ -71,7 +74,10 @@ fn a_call_can_be_cancelled_at_each_stage_and_leaves_nothing_behind() {
     let (sent, queued, next) = (desk.get(), desk.get(), desk.get());
     for (call, processed) in [(queued, Processed::No), (sleeping, Processed::Maybe), (sent, Processed::Maybe)] {
         desk.tell(Input::Cancel { call });
-        assert_eq!(desk.outcome(call).map(|outcome| (outcome.reason, outcome.processed)), Some((Reason::Cancelled, processed)));
+        assert_eq!(
+            desk.outcome(call).map(|outcome| (outcome.reason, outcome.processed)),
+            Some((Reason::Cancelled, processed))
+        );
     }
     assert_eq!(desk.sends(next).len(), 1);
     desk.answer(next, 200, "");

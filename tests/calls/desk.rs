@@ -25,7 +25,14 @@ impl Desk {
     }
 
     pub fn open(options: Value, context: Context, shared: bool) -> Self {
-        let mut desk = Self { engine: Engine::new(shared, 7), now: 0.0, wake_at: None, last_call: 0, body: String::new(), log: Vec::new() };
+        let mut desk = Self {
+            engine: Engine::new(shared, 7),
+            now: 0.0,
+            wake_at: None,
+            last_call: 0,
+            body: String::new(),
+            log: Vec::new(),
+        };
         desk.tell(Input::Open { client: 0, options, context });
         desk
     }
@@ -107,7 +114,10 @@ impl Desk {
     }
 
     pub fn events(&self, kind: &str) -> Vec<&Event> {
-        let events = self.log.iter().filter_map(|entry| if let Output::Event { event, .. } = &entry.1 { Some(&**event) } else { None });
+        let events = self
+            .log
+            .iter()
+            .filter_map(|entry| if let Output::Event { event, .. } = &entry.1 { Some(&**event) } else { None });
         events.filter(|event| event.kind == kind).collect()
     }
 

@@ -31,7 +31,8 @@ fn dealmachine_gets_five_retries_that_double_from_a_second() {
     let mut desk = Desk::new(json!({ "profile": "dealmachine" }));
     let call = desk.get();
     assert_eq!(desk.repeat(call, |desk| desk.answer(call, 502, "")).attempts, 6);
-    let added: Vec<f64> = desk.waits(call).iter().zip([1.0, 2.0, 4.0, 8.0, 16.0]).map(|(wait, s)| wait - 1_000.0 * s).collect();
+    let added: Vec<f64> =
+        desk.waits(call).iter().zip([1.0, 2.0, 4.0, 8.0, 16.0]).map(|(wait, s)| wait - 1_000.0 * s).collect();
     assert!(added.iter().all(|ms| (0.0..=500.0).contains(ms)), "{added:?}");
 }
 

@@ -51,7 +51,9 @@ fn a_scope_joins_routes_and_parts_calls_of_one_route() {
 fn a_healthy_route_passes_any_number_of_routes_that_wait() {
     let mut desk = Desk::new(json!({}));
     let letter = |number: u32| char::from(b'g' + (number % 20) as u8);
-let url = |number: u32| format!("https://api.test/users/{}{}{}", letter(number), letter(number / 20), letter(number / 400));
+    let url = |number: u32| {
+        format!("https://api.test/users/{}{}{}", letter(number), letter(number / 20), letter(number / 400))
+    };
     for number in 0..4 {
         let call = desk.begin("GET", &url(number), json!({}));
         desk.answer(call, 429, "retry-after: 60");

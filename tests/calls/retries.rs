@@ -19,7 +19,8 @@ fn the_generic_schedule_starts_within_a_tenth_of_a_second_and_spans_about_ten() 
 
 #[test]
 fn a_post_is_sent_again_only_if_it_provably_was_not_processed() {
-    let ends: [(fn(&mut Desk), bool); 6] = [
+    type End = fn(&mut Desk);
+    let ends: [(End, bool); 6] = [
         (|desk| desk.fail(1, Failure::Connect), true),
         (|desk| desk.answer(1, 429, ""), true),
         (|desk| desk.answer(1, 503, ""), false),

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use crate::desk::Desk;
 
-const VERSION_1: &str = include_str!("../cases/stored/1.json");
+const VERSION_1: &str = include_str!("../cases/stored/1.jsonl");
 
 fn samples() -> Vec<Value> {
-    serde_json::from_str(VERSION_1).unwrap()
+    VERSION_1.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn an_unstated_limit_of_any_kind_is_learnt() {
         );
         expect(&name(", one minute"), 9.0, 1.07, Job { calls: 580, ..sized(kind, tells, 60.0, 60_000.0) });
         let most_refused = if kind == Kind::Sliding { 21.0 } else { 13.0 };
-expect(&name(", out of order"), most_refused, 1.30, Job { hiccups: 0.1, ..under(kind, tells) });
+        expect(&name(", out of order"), most_refused, 1.30, Job { hiccups: 0.1, ..under(kind, tells) });
     }
     expect("a bucket of one", 4.0, 1.25, sized(Kind::Bucket, Tells::Nothing, 1.0, 66.0));
 }

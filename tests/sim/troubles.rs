@@ -4,7 +4,7 @@ use fastrand::Rng;
 use holdoff::reason::Reason;
 use serde_json::json;
 
-use crate::world::{Client, Figures, Job, Kind, Limiter, Request, Tells};
+use crate::world::{Client, Figures, Job, Kind, Limiter, Request, Tells, Trouble};
 
 const HOUR_MS: f64 = 3_600_000.0;
 
@@ -18,7 +18,7 @@ fn over_seeds(job: Job) -> impl Iterator<Item = Figures> {
 
 #[test]
 fn an_outage_costs_a_few_probes_and_no_call() {
-    let in_five_seconds: [fn(&Request, f64, &mut Rng) -> Option<u16>; 2] = [
+    let in_five_seconds: [Trouble; 2] = [
         |_, at, _| (2_000.0..7_000.0).contains(&at).then_some(503),
         |_, at, _| (2_000.0..7_000.0).contains(&at).then_some(0),
     ];
@@ -61,13 +61,15 @@ fn random_faults_and_stray_refusals_lose_nothing_and_teach_no_limit() {
 
 #[test]
 fn frequent_random_refusals_cost_no_more_than_in_a_plain_loop() {
-let noises: [fn(&Request, f64, &mut Rng) -> Option<u16>; 2] = [|_, _, rng| (rng.f64() < 0.1).then_some(429), |_, _, rng| (rng.f64() < 0.3).then_some(429)];
-for (trouble, callers) in noises.into_iter().flat_map(|noise| [(noise, 1), (noise, 32)]) {
-let jobs = || (1..=16).map(|seed| Job { seed, trouble, callers, ..unlimited() });
-let ours: f64 = jobs().map(|job| job.run()).inspect(|figures| assert_eq!(figures.lost, 0)).map(|figures| figures.ms).sum();
-let plain: f64 = jobs().map(|job| job.run_with(Client::Plain).ms).sum();
-assert!(ours < plain, "{ours} ms against {plain} with {callers} callers");
-}
+    let noises: [Trouble; 2] =
+        [|_, _, rng| (rng.f64() < 0.1).then_some(429), |_, _, rng| (rng.f64() < 0.3).then_some(429)];
+    for (trouble, callers) in noises.into_iter().flat_map(|noise| [(noise, 1), (noise, 32)]) {
+        let jobs = || (1..=16).map(|seed| Job { seed, trouble, callers, ..unlimited() });
+        let ours: f64 =
+            jobs().map(|job| job.run()).inspect(|figures| assert_eq!(figures.lost, 0)).map(|figures| figures.ms).sum();
+        let plain: f64 = jobs().map(|job| job.run_with(Client::Plain).ms).sum();
+        assert!(ours < plain, "{ours} ms against {plain} with {callers} callers");
+    }
 }
 
 #[test]

@@ -57,9 +57,9 @@ impl Streak {
         (self.refusals & 0b1_1111).count_ones()
     }
 
-    /// Until when to wait for more answers, if two of the last five were refusals.
+    /// Until when to wait for more answers, after a refusal that may be a stray.
     pub fn in_doubt_until(&self) -> f64 {
-        if self.recent_refusals() >= 2 && !self.has_strays() { self.doubt_until } else { 0.0 }
+        if self.recent_refusals() >= 1 && !self.has_strays() { self.doubt_until } else { 0.0 }
     }
 
     pub fn with_evidence_of(self, other: Option<Streak>) -> Self {

@@ -126,7 +126,7 @@ impl Window {
 
     /// Whether a paced call was refused that the quota had room for, and not as the first of a round.
     pub fn fell_short(&self, now: f64) -> bool {
-        self.extra == 0.0 && self.ledger.since(now - self.period_ms) >= (self.quota / 4.0).max(1.0)
+        self.extra == 0.0 && self.ledger.since(now - self.period_ms / 2.0) >= (self.quota / 4.0).max(1.0)
     }
 
     /// The first refusal of a run that was paced. Returns when the calls that filled the limit began.

@@ -15,6 +15,8 @@ const SOONEST_SCOUT_MS: f64 = 250.0;
 const LONGEST_SCOUTED_MS: f64 = 31_000.0;
 /// A learnt cost is a little off, which must not leave a call's worth unspent.
 const COST_TOLERANCE: f64 = 0.85;
+/// Others stop short of the end too, so a call needs a little less room than they usually take.
+const TAKEN_MARGIN: f64 = 0.5;
 
 impl Gauge {
     pub fn hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
@@ -110,7 +112,7 @@ impl Gauge {
             Some(_) if can_wait => return Some(traffic.await_answer(now)),
             Some(at) => at,
             // Others will have taken the last slots before our next call arrives.
-            None if room.left() < amount * (crowding - 0.3) && self.refill.is_none() && self.is_dated() => {
+            None if room.left() < amount * (crowding - TAKEN_MARGIN) && self.refill.is_none() && self.is_dated() => {
                 self.turn_for(room.left() + amount, room, now)
             }
             None => now,
@@ -120,7 +122,7 @@ impl Gauge {
     }
 
     pub(super) fn is_last_slot(&self, room: &Room, amount: f64, now: f64) -> bool {
-        room.left() < amount * (self.crowding(now) - 0.3).max(2.0) && room.credit < amount
+        room.left() < amount * (self.crowding(now) - TAKEN_MARGIN).max(2.0) && room.credit < amount
     }
 
     /// When to spend the last slot, to see whether others come back before the stated reset.

@@ -19,6 +19,9 @@ pub struct Request {
     pub options: Value,
 }
 
+/// The status that a request gets whatever the limits, so long after the start. 0 refuses the connection.
+pub type Trouble = fn(&Request, f64, &mut Rng) -> Option<u16>;
+
 #[derive(Clone)]
 pub struct Job {
     pub seed: u64,
@@ -29,8 +32,8 @@ pub struct Job {
     pub change: Option<(f64, f64)>,
     pub most_at_once: Option<usize>,
     pub tells: Tells,
-    /// The status that a request gets whatever the limits, so long after the start. 0 refuses the connection.
-    pub trouble: fn(&Request, f64, &mut Rng) -> Option<u16>,
+
+    pub trouble: Trouble,
     /// The least and the most time that the server takes over a call.
     pub work: (f64, f64),
     pub one_way_ms: f64,

@@ -91,9 +91,8 @@ impl Limiter {
             Kind::FirstRequest if now >= self.reset_at => (0.0, now + self.window_ms),
             Kind::FirstRequest => (self.used, self.reset_at),
             Kind::Sliding | Kind::Trailing => {
-                while let Some((_, back)) = self.log.pop_front_if(|entry| entry.0 <= now) {
-                    self.used -= back;
-                }
+                let back = self.log.partition_point(|entry| entry.0 <= now);
+                self.used -= self.log.drain(..back).map(|entry| entry.1).sum::<f64>();
                 (self.used, self.log.front().map_or(now + self.window_ms, |entry| entry.0))
             }
             Kind::Weighted => {

@@ -13,7 +13,7 @@ use holdoff::decide::Failure;
 use holdoff::engine::{Begin, Context, Engine, Event, Input, Outcome, Output, Step, Time};
 use holdoff::wire;
 
-pub use self::job::{Job, Request};
+pub use self::job::{Job, Request, Trouble};
 pub use self::limiter::{KINDS, Kind, Limiter, RARE_KINDS};
 use self::plain::PlainLoop;
 use self::server::Server;
