@@ -57,7 +57,8 @@ final class ParityTest extends TestCase
         $responses = array_column(json_decode($line, true)['steps'], 'response');
 
         foreach ($steps as $number => $step) {
-            self::assertSame($responses[$number], Plugin::instance()->step((array) $step->request), "step $number");
+            $response = Plugin::instance()->step((array) $step->request);
+            self::assertSame(self::sorted($responses[$number]), self::sorted($response), "step $number");
         }
     }
 
@@ -66,6 +67,12 @@ final class ParityTest extends TestCase
         foreach (self::lines('traces*.jsonl') as $line) {
             yield json_decode($line)->name => [$line];
         }
+    }
+
+    /** The order of keys means nothing, but assertEquals would also take null for 0. */
+    private static function sorted(mixed $value): mixed
+    {
+        return is_array($value) && ksort($value) ? array_map(self::sorted(...), $value) : $value;
     }
 
     private static function lines(string $pattern): iterable
