@@ -19,10 +19,10 @@ const holdoff = ({ fetch, queued }, options) => {
 
 /** Each client's `open` gives a function from a URL to a status. A client sends through `fetch`, if that is given. */
 export const CLIENTS = {
-  "bare fetch": { calls: ["success"], open: (job) => through(job.fetch ?? fetch) },
+  "bare fetch": { calls: ["success", "alone"], open: (job) => through(job.fetch ?? fetch) },
   holdoff: { open: holdoff },
   "holdoff, a `limit` never reached": {
-    calls: ["success"],
+    calls: ["success", "alone"],
     open: (job) => holdoff(job, { limit: { requests: 1e9, perMs: 1000 } }),
   },
   "holdoff, file store": {
@@ -43,14 +43,14 @@ export const CLIENTS = {
     },
   },
   ky: {
-    calls: ["success", "retried"],
+    calls: ["success", "alone", "retried"],
     async open({ fetch }) {
       const { default: ky } = await import("ky");
       return through(ky.create({ ...(fetch && { fetch }), retry: { delay: () => RETRY_MS } }));
     },
   },
   got: {
-    calls: ["success", "retried"],
+    calls: ["success", "alone", "retried"],
     needsSocket: true,
     async open() {
       const { default: got } = await import("got");
@@ -59,7 +59,7 @@ export const CLIENTS = {
     },
   },
   "undici's RetryAgent": {
-    calls: ["success", "retried"],
+    calls: ["success", "alone", "retried"],
     needsSocket: true,
     async open() {
       const { Agent, RetryAgent, fetch } = await import("undici");

@@ -18,8 +18,9 @@ import { CLIENTS } from "./clients.js";
 
 const { write, quick } = parseArgs({ options: { write: { type: "boolean" }, quick: { type: "boolean" } } }).values;
 const KINDS = {
-  success: { rounds: 60, batch: 1000 },
-  retried: { rounds: 9, batch: 1000 },
+  success: { rounds: 45, batch: 1000 },
+  alone: { rounds: 24, batch: 1000, only: /fetch|^holdoff$|ky|got|undici/ },
+  retried: { rounds: 6, batch: 1000 },
   queued: { rounds: 9, batch: 1000 },
 };
 
@@ -36,6 +37,7 @@ async function printed(script, ...args) {
 async function measureCalls(origin, redisPort) {
   const cpu = {};
   for (const [kind, size] of Object.entries(KINDS)) {
+    if (kind === "alone" && !origin) continue;
     cpu[kind] = await cpuPerCall({ kind, origin, redisPort, ...size, ...(quick && { rounds: 1, batch: 4 }) });
   }
   return cpu;

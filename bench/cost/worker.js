@@ -20,7 +20,7 @@ process.on("message", async (count) => {
     }
   };
   const start = process.cpuUsage();
-  await Promise.all(Array.from({ length: { success: 1, retried: 64, queued: count }[kind] }, caller));
+  await Promise.all(Array.from({ length: { alone: 1, queued: count }[kind] ?? 32 }, caller));
   const { user, system } = process.cpuUsage(start);
   process.send((user + system) / count);
 });

@@ -119,7 +119,8 @@ export class Engine {
 
   /** @param {Input} [input] */
   #advance(input) {
-    this.#core ??= new (wasm().Engine)(this.#store !== undefined);
+    // Only those who share need a seed from `crypto`, which takes milliseconds to load.
+    this.#core ??= this.#store ? new (wasm().Engine)(true) : new (wasm().Engine)(false, Math.random() * 2 ** 53);
     input?.(this.#core);
     this.#clock.setAlarm(this.#core.step(this.#clock.now(), this.#clock.wall(), this), this);
   }

@@ -1,7 +1,8 @@
 //! What a process keeps for one account at one origin.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
 use super::call::Call;
@@ -57,7 +58,7 @@ impl Account {
 
 #[derive(Default)]
 pub struct Accounts {
-    pub by_key: HashMap<u64, Box<Account>>,
+    pub by_key: FxHashMap<u64, Box<Account>>,
     swept_to: usize,
 }
 

@@ -21,9 +21,8 @@ mod stall;
 mod timers;
 mod warnings;
 
-use std::collections::HashMap;
-
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
 use self::account::Accounts;
 use self::call::{Call, Head, Stage};
@@ -35,7 +34,7 @@ use crate::options::Options;
 use crate::pace::NEVER;
 use crate::reason::Reason;
 
-type Calls = HashMap<u64, Box<Call>>;
+type Calls = FxHashMap<u64, Box<Call>>;
 
 /// All the calls of one process that use one store.
 pub struct Engine {
@@ -44,14 +43,14 @@ pub struct Engine {
     /// This process's name in shared records.
     owner: u32,
     time: Time,
-    clients: HashMap<u64, Options>,
+    clients: FxHashMap<u64, Options>,
     /// A call is taken out while it is worked on.
     calls: Calls,
     accounts: Accounts,
     /// The accounts whose queues are looked at before this step ends.
     stirred: Vec<u64>,
     /// The account of each exchange that is under way.
-    exchanges: HashMap<u64, u64>,
+    exchanges: FxHashMap<u64, u64>,
     store_is_down: bool,
     last_number: u64,
     timers: Timers,
@@ -67,11 +66,11 @@ impl Engine {
             owner: rng.u64(..) as u32,
             rng,
             time: Time::default(),
-            clients: HashMap::new(),
-            calls: Calls::new(),
+            clients: FxHashMap::default(),
+            calls: Calls::default(),
             accounts: Accounts::default(),
             stirred: Vec::new(),
-            exchanges: HashMap::new(),
+            exchanges: FxHashMap::default(),
             store_is_down: false,
             last_number: 0,
             timers: Timers::default(),
