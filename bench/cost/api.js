@@ -8,7 +8,7 @@ const reset = String(Math.ceil(Date.now() / 1000) + 3600);
 const failed = new Set();
 let served = 0;
 
-/** A URL that holds `flaky` gets a 503, and is served the next time. */
+/** A URL that holds `flaky` gets a 502, and is served the next time. */
 export function answer(url) {
   const fails = url.includes("flaky") && !failed.delete(url);
   if (fails) failed.add(url);
@@ -19,7 +19,7 @@ export function answer(url) {
     "x-ratelimit-remaining": String(LIMIT - ++served),
     "x-ratelimit-reset": reset,
   };
-  return { status: fails ? 503 : 200, headers, body: BODY };
+  return { status: fails ? 502 : 200, headers, body: BODY };
 }
 
 export async function instantFetch(input) {

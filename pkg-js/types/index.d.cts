@@ -21,6 +21,7 @@ export type Reason =
   | "cancelled"
   | "engine_fault"
   | "store_unavailable"
+  | "store_lost"
   | "store_restored";
 
 /** The name of a built-in profile, or a profile of your own, as `profiles/profile.schema.json` describes it. */
