@@ -3,6 +3,7 @@
 //! A [`Record`] is plain data with two operations, [`Record::admit`] and [`Record::settle`]. It knows nothing of
 //! queues or stores, so both can be run again on another copy after a conflict.
 
+mod admit;
 mod blind;
 mod block;
 mod flights;

@@ -1,7 +1,8 @@
-//! All that is known of one account at one origin, and the admission of a call.
+//! All that is known of one account at one origin.
 
 use serde::{Deserialize, Serialize};
 
+use super::LONG_AGO;
 use super::blind::Streak;
 use super::block::Block;
 use super::flights::{Berth, Flights};
@@ -11,17 +12,10 @@ use super::ration::Ration;
 use super::routes::Routes;
 use super::server_clock::ServerClock;
 use super::traffic::Traffic;
-use super::{Admission, Ask, Hold, LONG_AGO, Ticket, Turn};
-use crate::profile::Limit;
-use crate::reason::Reason;
-use crate::target::fingerprint;
 
-const MOST_RATIONS: usize = 16;
 /// How long knowledge is kept after its last use, unless a window or a block lasts longer.
 pub(super) const MEMORY_MS: f64 = 900_000.0;
 const LONGEST_MEMORY_MS: f64 = 32.0 * 86_400_000.0;
-/// How long an untried route waits for its first answer before it sends another call.
-const SCOUT_PATIENCE_MS: f64 = 200.0;
 
 /// What is known of one account at one origin. Every list in it is bounded.
 ///
@@ -73,53 +67,6 @@ impl Record {
     /// Forgets the flights of a process beyond the number that it really has.
     pub fn limit_flights(&mut self, owner: u32, most: usize) {
         self.flights.limit(owner, most as u32);
-    }
-
-    /// Reserves all of a call's limits at once, or says why it must wait.
-    pub fn admit(&mut self, ask: &Ask, turn: &Turn) -> Admission {
-        let berth = self.routes.berth_of(ask);
-        let limit = self.limit_of(ask, berth);
-        let ration = limit.and_then(|limit| self.ration_for(ask, limit));
-        let mut longest: Option<Hold> = None;
-        for hold in self.holds(ask, berth, limit, ration, turn) {
-            let ends_call = hold.reason == Reason::QuotaSpent || hold.outlasts(turn);
-            if ends_call && hold.firm {
-                return Admission::Refuse(hold);
-            }
-            if !ends_call && longest.is_none_or(|longest| hold.until > longest.until) {
-                longest = Some(hold);
-            }
-        }
-        // A caller who gave the limit needs no careful start.
-        if longest.is_none() && ask.limit.is_none() && turn.guessing_ms > 0.0 {
-            longest = self.ramp.hold(self.flights.total(), turn);
-        }
-        match longest {
-            Some(hold) => Admission::Wait(hold),
-            None => Admission::Go(self.reserve(ask, berth, ration, turn)),
-        }
-    }
-
-    /// The earliest that a call could go with `ahead` others before it, on the server's word or the caller's bounds.
-    pub fn forecast(&self, ask: &Ask, ahead: usize, now: f64) -> f64 {
-        let ahead = ahead as f64;
-        let own = ask.limit.and_then(|limit| ration_key(ask, limit));
-        let rationed = self.rations.iter().filter(|ration| Some(ration.key) == own);
-        let lane = self.lane(self.routes.berth_of(ask));
-        let stated = lane.into_iter().flat_map(|lane| {
-            let traffic = self.traffic(lane, now);
-            lane.gauges.iter().map(move |gauge| gauge.turn_of(ask, ahead, &traffic, now))
-        });
-        rationed.map(|ration| ration.turn_of(ahead, now)).chain(stated).fold(now, f64::max)
-    }
-
-    /// Whether two calls are known to queue for the same limit.
-    pub fn share_a_limit(&self, one: &Ask, other: &Ask) -> bool {
-        let berth = self.routes.berth_of(one);
-        let rationed = |ask: &Ask| ask.limit.and_then(|limit| ration_key(ask, limit));
-        one.key() == other.key()
-            || (matches!(berth, Berth::Lane(_)) && berth == self.routes.berth_of(other))
-            || (rationed(one).is_some() && rationed(one) == rationed(other))
     }
 
     /// Notes whether a process has calls that wait. Returns whether the store needs to hear of it.
@@ -177,7 +124,7 @@ impl Record {
         self.lanes.iter().position(|lane| lane.berth() == berth)
     }
 
-    fn lane(&self, berth: Berth) -> Option<&Lane> {
+    pub(super) fn lane(&self, berth: Berth) -> Option<&Lane> {
         self.place_of(berth).map(|place| &self.lanes[place])
     }
 
@@ -202,95 +149,4 @@ impl Record {
             ..lane.traffic(self.flights.count(lane.berth(), LONG_AGO))
         }
     }
-
-    fn limit_of(&self, ask: &Ask, berth: Berth) -> Option<Limit> {
-        let unstated = || self.lane(berth).is_none_or(|lane| lane.gauges.is_empty());
-        ask.limit.or(ask.presumed_limit.filter(|_| unstated()))
-    }
-
-    fn ration_for(&mut self, ask: &Ask, limit: Limit) -> Option<usize> {
-        let (key, requests, per_ms) = (ration_key(ask, limit)?, limit.requests?, limit.per_ms?);
-        self.rations.iter().position(|ration| ration.key == key).or_else(|| {
-            if self.rations.len() >= MOST_RATIONS {
-                let now = self.time;
-                self.rations.retain(|ration| ration.remaining(now) < ration.requests);
-            }
-            if self.rations.len() >= 16 * MOST_RATIONS {
-                self.rations.remove(0);
-            }
-            self.rations.push(Ration::new(key, requests, per_ms));
-            Some(self.rations.len() - 1)
-        })
-    }
-
-    fn holds(
-        &self,
-        ask: &Ask,
-        berth: Berth,
-        limit: Option<Limit>,
-        ration: Option<usize>,
-        turn: &Turn,
-    ) -> impl Iterator<Item = Hold> {
-        let paused = self.pauses.iter().filter(|pause| pause.0 == ask.route).map(|pause| &pause.1);
-        let blocks = self.block.iter().chain(paused).filter_map(|block| block.hold(turn));
-        let lane = self.lane(berth);
-        let learnt = lane.into_iter().flat_map(move |lane| lane.holds(ask, self.traffic(lane, turn.now), turn));
-        let in_flight = if ask.own_scope { self.flights.count(berth, LONG_AGO) } else { self.flights.total() };
-        let crowded = limit.and_then(|limit| limit.concurrency).filter(|&most| in_flight >= most);
-        let given = ration
-            .and_then(|place| self.rations[place].hold(turn.now))
-            .into_iter()
-            .chain(crowded.map(|_| Hold::for_answer(turn.now + 1_000.0, Reason::Paced)))
-            .map(|hold| Hold { firm: ask.limit.is_some(), ..hold });
-        let scouting = lane.is_none().then(|| self.scout_hold(ask, berth, turn)).flatten();
-        blocks.chain(learnt).chain(given).chain(scouting)
-    }
-
-    /// A route that has no lane waits for answers while it may be under a limit that is spent.
-    fn scout_hold(&self, ask: &Ask, berth: Berth, turn: &Turn) -> Option<Hold> {
-        let route = self.routes.get(ask.key())?;
-        if route.streak.in_doubt_until() > turn.now {
-            return Some(Hold::for_answer(route.streak.in_doubt_until(), Reason::RateLimited));
-        }
-        if route.last_sent <= route.last_answered || route.apart {
-            return None;
-        }
-        let in_doubt = self.lanes.iter().filter(|lane| !lane.closed).any(|lane| {
-            let spent = || lane.holds(ask, self.traffic(lane, turn.now), turn).next().is_some();
-            (berth == Berth::Unknown || route.last_served < lane.last_refused) && spent()
-        });
-        let until = route.last_sent + SCOUT_PATIENCE_MS;
-        (in_doubt && until > turn.now).then(|| Hold::for_answer(until, Reason::WarmingUp))
-    }
-
-    fn reserve(&mut self, ask: &Ask, mut berth: Berth, ration: Option<usize>, turn: &Turn) -> Ticket {
-        let now = turn.now;
-        if ask.scope.is_some() && self.place_of(berth).is_none() {
-            let place = self.lane_for(ask, now);
-            berth = self.lanes[place].berth();
-        }
-        let mut ticket = Ticket { berth, depth: self.flights.total() + 1, ..Ticket::default() };
-        let paused = self.pauses.iter_mut().filter(|pause| pause.0 == ask.route).map(|pause| &mut pause.1);
-        for block in self.block.iter_mut().chain(paused) {
-            ticket.checks_block |= block.passed_by(now);
-        }
-        if let Some(place) = self.place_of(berth) {
-            let traffic = self.traffic(&self.lanes[place], now);
-            self.lanes[place].charge(ask, &traffic, now, &mut ticket);
-        } else {
-            let route = self.routes.entry(ask, now);
-            (route.last_sent, route.unplaced) = (now, route.unplaced + 1);
-        }
-        if let Some(place) = ration {
-            self.rations[place].charge(now);
-            ticket.ration = Some(self.rations[place].key);
-        }
-        self.flights.take_off(turn.owner, berth, now);
-        ticket
-    }
-}
-
-fn ration_key(ask: &Ask, limit: Limit) -> Option<u64> {
-    let scope = ask.scope.filter(|_| ask.own_scope).unwrap_or(0);
-    Some(fingerprint(&[&limit.requests?.to_le_bytes(), &limit.per_ms?.to_le_bytes(), &scope.to_le_bytes()]))
 }

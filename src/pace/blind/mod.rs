@@ -4,6 +4,9 @@
 //! limit: as much as before is a window, much less is a steady rate, and a refusal at the same number in flight is a
 //! bound on concurrency.
 
+mod closure;
+mod crowd;
+mod diagnosis;
 mod model;
 mod steady;
 mod streak;
@@ -11,6 +14,7 @@ mod window;
 
 use serde::{Deserialize, Serialize};
 
+use self::closure::Closure;
 use self::model::Model;
 pub use self::streak::Streak;
 use super::traffic::Traffic;
@@ -63,22 +67,14 @@ impl Blind {
         if ticket.number > 0 {
             self.streak.note(true, report);
         }
+        let (closure, is_crowd) = (Closure::new(ticket, report, wait_stated), reach == Reach::Concurrency);
         match &mut self.model {
             Some(_) if self.is_wary && !wait_stated && self.streak.recent_refusals() < 2 => {}
-            Some(model) => model.refused(ticket, report, reach, wait_stated),
-            None if (wait_stated && !self.streak.has_strays())
-                || reach == Reach::Concurrency
-                || self.streak.shows_a_limit() =>
-            {
+            Some(model) => model.refused(closure, report, is_crowd),
+            None if (wait_stated && !self.streak.has_strays()) || is_crowd || self.streak.shows_a_limit() => {
                 self.is_wary = self.streak.has_strays();
-                self.model = Some(Model::new(
-                    &self.streak,
-                    ticket,
-                    report,
-                    reach,
-                    wait_stated,
-                    traffic.in_flight + traffic.strangers,
-                ));
+                self.model =
+                    Some(Model::new(&self.streak, closure, report, is_crowd, traffic.in_flight + traffic.strangers));
             }
             None => {}
         }

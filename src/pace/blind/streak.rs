@@ -36,7 +36,7 @@ impl Streak {
         }
         self.last = report.now;
         if refused {
-            self.doubt_until = report.now + (report.round_trip_ms() / 2.0).min(100.0);
+            self.doubt_until = report.now + (1.1 * report.round_trip_ms()).min(150.0);
         }
         let was_alone = self.refusals == 0x80;
         self.strays = self.strays.max(was_alone.into());

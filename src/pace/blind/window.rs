@@ -7,8 +7,9 @@ use crate::pace::traffic::{Traffic, counted_by};
 use crate::pace::{Hold, LONG_AGO, NEVER, Report};
 use crate::reason::Reason;
 
-/// The most periods that pass between two tries of one call more.
+/// The most periods, and the most time if that is two periods or more, between two tries of one call more.
 const LONGEST_REST: u32 = 8;
+const LONGEST_REST_MS: f64 = 60_000.0;
 /// The lengths that people choose for windows are multiples of these, the first most of all.
 const ROUND_MS: [f64; 5] = [60_000.0, 30_000.0, 10_000.0, 5_000.0, 1_000.0];
 
@@ -92,8 +93,18 @@ impl Window {
         (count - self.quota).abs() <= self.quota / 10.0
     }
 
+    /// Whether the period is sure enough to wait for its end, after a run of so many calls.
+    pub fn foretells_end(&self, count: f64) -> bool {
+        self.agreed > 0 || (self.is_filled_by(count) && self.period_ms >= 5_000.0)
+    }
+
+    /// Whether the run ended with one call more than the quota, sent to see if that holds.
+    pub fn was_tested(&self) -> bool {
+        self.extra == 1.0
+    }
+
     /// When so many of the last period's slots are back.
-    pub fn back_at(&self, slots: f64, now: f64) -> f64 {
+    fn back_at(&self, slots: f64, now: f64) -> f64 {
         self.ledger.reaches(now - self.period_ms, slots).min(now) + self.period_ms + 0.5
     }
 
@@ -137,7 +148,7 @@ impl Window {
         }
         let recent = self.ledger.since(now - self.period_ms);
         let start = self.filling_since(NEVER).min(now);
-        if self.extra == 1.0 {
+        if self.was_tested() {
             self.agreed += 1;
         } else if self.extra > 1.0 || self.fell_short(now) {
             (self.quota, self.agreed, self.above_ms) = (recent.max(self.quota / 2.0).round().max(1.0), 0, 0.0);
@@ -189,12 +200,12 @@ impl Window {
         if self.agreed <= 1 || self.period_ms <= self.above_ms {
             self.period_ms = round.unwrap_or(first_above(1_000.0));
         }
-        if !matches!(self.grid, Grid::Off) && (within_ms < self.period_ms - 50.0 || !matches!(self.grid, Grid::Unknown))
-        {
+        // Only a window on the clock's grid reopens this early, and it gives back all of its slots.
+        let is_early = within_ms < self.period_ms - 50.0;
+        if !matches!((self.grid, is_early), (Grid::Off, _) | (Grid::Unknown, false)) {
             self.grid = Grid::LateBy((at % 1_000.0 - 20.0).max(0.0).floor());
         }
-        // Only a window on the clock's grid reopens this early, and it gives back all of its slots.
-        if within_ms < self.period_ms - 50.0 || growth < 0.5 && self.agreed == 0 {
+        if is_early || (growth < 0.5 && self.agreed == 0) {
             self.ledger = Ledger::default();
             self.ledger.add(at, 1.0, self.period_ms);
         }
@@ -203,9 +214,10 @@ impl Window {
 
     /// Whether it is time to find out if the quota is larger.
     fn may_exceed(&self, sent: f64) -> bool {
+        let rounds = f64::from(1 + (1 << self.agreed.min(16)).min(LONGEST_REST)) * (10.0 / self.quota).max(1.0);
         self.agreed == 0
             || self.extra > 0.0
-            || sent >= f64::from(1 + (1 << self.agreed.min(16)).min(LONGEST_REST)) * self.quota.max(10.0)
+            || sent >= self.quota * rounds.min((LONGEST_REST_MS / self.period_ms).max(2.0))
     }
 
     /// By how much one more call would pass the quota.

@@ -1,6 +1,7 @@
 //! When a gauge lets a call go.
 
-use super::{Gauge, Room};
+use super::Gauge;
+use super::room::Room;
 use crate::decide::LONGEST_WAIT_MS;
 use crate::pace::traffic::Traffic;
 use crate::pace::{Ask, Hold, LONG_AGO, NEVER, Turn};

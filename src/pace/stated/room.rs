@@ -1,0 +1,62 @@
+//! How much of a gauge is left, by both counts.
+
+use super::{Gauge, NEVER, Sight};
+use crate::pace::traffic::Traffic;
+use crate::reading::Unit;
+
+/// How much of a gauge is left.
+pub struct Room {
+    /// By our own count.
+    pub own: f64,
+    /// By the server's last count, less what was sent since.
+    pub seen: f64,
+    /// What has come back since that count.
+    pub credit: f64,
+}
+
+impl Room {
+    pub fn left(&self) -> f64 {
+        self.own.min(self.seen + self.credit)
+    }
+}
+
+impl Gauge {
+    pub(super) fn room(&self, traffic: &Traffic, now: f64) -> Option<Room> {
+        let sight = self.sight?;
+        let strangers = f64::from(traffic.strangers) * self.usual_cost();
+        let used = match &self.refill {
+            Some(refill) => refill.debt(now),
+            None => self.ledger.since(now - self.window_ms().unwrap_or(NEVER)),
+        };
+        // Calls sent before the sight are in it, unless they were overtaken. Our own count covers that case, but
+        // knows nothing of what others spend, or of what calls really cost.
+        let is_exact = self.unit == Unit::Requests && !self.shows_others(now);
+        let unseen = if is_exact || traffic.is_slow(self.window_ms()) { self.spent - sight.mark } else { NEVER };
+        Some(Room {
+            own: self.size - used - strangers,
+            seen: sight.remaining - self.flying.min(unseen) - strangers,
+            credit: self.came_back(&sight, now),
+        })
+    }
+
+    /// How much is expected to have come back since a sight.
+    pub(super) fn came_back(&self, sight: &Sight, now: f64) -> f64 {
+        match (&self.refill, self.window_ms()) {
+            (Some(refill), _) => (now - sight.counted).max(0.0) * refill.per_ms / self.crowding(now),
+            (None, Some(window)) => {
+                let (from, opens) = self.returns_after(sight);
+                if now < opens { 0.0 } else { self.ledger.between(from - window, now - window) }
+            }
+            (None, None) => 0.0,
+        }
+    }
+
+    /// From when a window's slots are due to count as returns, and when the first of them can be relied on.
+    pub(super) fn returns_after(&self, sight: &Sight) -> (f64, f64) {
+        let Some(reset) = sight.reset.filter(|_| !self.rolling) else { return (sight.counted, sight.counted) };
+        let is_exact = sight.is_rounded_date()
+            && !self.rounds_up
+            && self.stated_window_ms.is_none_or(|window| sight.is_on_grid(window));
+        (sight.counted.max(reset.earliest), if is_exact { reset.latest } else { reset.earliest })
+    }
+}
