@@ -77,6 +77,7 @@ for (const [kind, open] of Object.entries(STORES)) {
           await worker.call(`${api.url}/${route}?api_key=${secret}&other=${secret}`, {}, {});
           await worker.call(`${api.url}/${route}/hooks/${secret}`, {}, {});
           await worker.call(`${api.url}/bot1234:${secret}/${route}`, {}, {});
+          await worker.call(`${api.url.replace("//", `//user:${secret}@`)}/${route}`, {}, {});
           await worker.call(`${api.url}/${route}`, {}, { account: secret });
         }
         await worker.exit();
@@ -88,6 +89,7 @@ for (const [kind, open] of Object.entries(STORES)) {
         for (const key of keys) texts.push((await fresh.swap(key, null, null, 1)).value);
         // A value may be Base64, from any offset.
         const decoded = texts.flatMap((text) => [0, 1, 2, 3].map((skip) => Buffer.from(text.slice(skip), "base64")));
+        assert.match(decoded.join(), /127\.0\.0\.1/, "the values were decoded");
         for (const text of [...texts, ...decoded])
           assert.doesNotMatch(String(text), new RegExp(secret.slice(0, 12), "i"));
       });
