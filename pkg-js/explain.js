@@ -6,6 +6,7 @@ import { retireWasm, toJson, wasm } from "./engine/wasm.js";
  * @returns {Explanation}
  */
 export function explain(input) {
+  if (typeof input !== "object" || input === null) throw new TypeError("explain takes { request, response }");
   const { request, response, now = Date.now(), ...rest } = input;
   const json = toJson({ ...rest, request: withPlainHeaders(request), response: withPlainHeaders(response), now });
   try {

@@ -1,5 +1,6 @@
 // Queues that many calls behind one in flight, and prints the CPU time and the memory of each.
 import { createFetch } from "../../pkg-js/index.js";
+import { collectGarbage } from "../../tests/node/support/client.js";
 import { instantFetch } from "./api.js";
 
 function heldBytes() {
@@ -13,6 +14,7 @@ const fetch = createFetch({ limit: { concurrency: 1 }, fetch: instantFetch });
 const call = async (_, id) => void (await (await fetch(`http://api.test/v1/addresses/${id}`)).text());
 
 async function queue(count) {
+  await collectGarbage();
   const before = heldBytes();
   const start = process.cpuUsage();
   const calls = Array.from({ length: count }, call);

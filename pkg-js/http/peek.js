@@ -39,5 +39,8 @@ export function readPrefix(message, maxBytes, wantText = true) {
 
 /** @param {Request | Response | undefined} message */
 export function cancelBody(message) {
-  message?.body?.cancel?.().catch(() => {});
+  /** @type {ReadableStream & { destroy?(): void } | null | undefined} node-fetch has a Node stream here. */
+  const body = message?.body;
+  body?.cancel?.().catch(() => {});
+  body?.destroy?.();
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -94,6 +95,13 @@ test("a response that will be retried is read before the wait, which frees its c
   const answers = [() => refusal, () => new Response(`${drained}`)];
   const response = await client({ fetch: async () => answers.shift()() }).fetch("http://api.test");
   assert.equal(await response.text(), "true");
+});
+
+test("a discarded body that is a Node stream, as node-fetch gives, is closed", async () => {
+  const body = new Readable({ read: hang });
+  const answers = [{ status: 503, headers: new Headers(), body }, new Response()];
+  assertOutcome(await client({ fetch: async () => answers.shift() }).fetch("http://api.test"), { ok: true });
+  assert.ok(body.destroyed);
 });
 
 test("an attempt that gets no headers in time is closed and tried again", async (t) => {
