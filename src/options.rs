@@ -81,7 +81,7 @@ fn duration(node: &Node, least: u64) -> Result<f64, String> {
     if node.value == "Infinity" {
         return Ok(f64::INFINITY);
     }
-    let ms = node.value.as_f64().filter(|&ms| ms >= least as f64);
+    let ms = node.value.as_f64().filter(|&ms| ms >= least as f64).map(|ms| ms.min(LARGEST as f64 / 2.0));
     ms.ok_or_else(|| node.must_be(&format!("a number of milliseconds, {least} or more")))
 }
 

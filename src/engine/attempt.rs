@@ -75,6 +75,19 @@ impl Engine {
         self.follow(call, ruling, &Setback::default());
     }
 
+    /// The caller gave up before the body came. A wait in the headers still holds for other calls.
+    pub(super) fn abandon_response(&mut self, call: &mut Call, flight: Flight, head: &Head) {
+        call.outcome.processed = Processed::Maybe;
+        let answer = self.read(call, head, Some("")).map(|reading| Answer { wait: self.wait_in(&reading), reading });
+        self.land(call, flight, answer);
+    }
+
+    /// The wait that an answer states or implies, and the jitter for it.
+    fn wait_in(&mut self, reading: &Reading) -> Option<(f64, f64)> {
+        let wait_ms = stated_wait_ms(reading, reading.date_ms.unwrap_or(self.time.wall))?;
+        Some((wait_ms, backoff::jitter(wait_ms, &mut self.rng)))
+    }
+
     /// Frees an attempt's reservation.
     pub(super) fn land(&mut self, call: &Call, flight: Flight, answer: Option<Answer>) {
         let account = self.accounts.get(call.account);
@@ -90,8 +103,7 @@ impl Engine {
     fn judge(&mut self, mut call: Box<Call>, flight: Flight, head: &Head, mut reading: Reading) {
         let now = self.time.now;
         let verdict = reading.verdict;
-        let wait_ms = stated_wait_ms(&reading, reading.date_ms.unwrap_or(self.time.wall));
-        let wait = wait_ms.map(|wait_ms| (wait_ms, backoff::jitter(wait_ms, &mut self.rng)));
+        let wait = self.wait_in(&reading);
         call.outcome.status = Some(head.status);
         (call.outcome.code, call.outcome.request_id) = (reading.code.take(), reading.request_id.take());
 
@@ -109,7 +121,7 @@ impl Engine {
         // A server that says when to come back needs no probe.
         if !matches!(verdict, Verdict::Fault { .. }) {
             local.outages.answered(call.ask.route);
-        } else if wait_ms.is_none_or(|ms| ms == 0.0) {
+        } else if wait.is_none_or(|wait| wait.0 == 0.0) {
             local.outages.fault(call.ask.route, call.id, false, now);
         }
         for stated in reading.limits.iter().filter(|_| call.listen && verdict == Verdict::Success) {

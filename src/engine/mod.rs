@@ -97,7 +97,9 @@ impl Engine {
                 },
             }
         }
-        Step { outputs: std::mem::take(&mut self.outbox.outputs), wake_at: self.timers.next() }
+        // JSON carries such a time exactly, so a host that steps at it is never a hair early.
+        let wake_at = self.timers.next().map(|at| (at * 16.0).ceil() / 16.0);
+        Step { outputs: std::mem::take(&mut self.outbox.outputs), wake_at }
     }
 
     fn take(&mut self, input: Input) {
@@ -163,7 +165,8 @@ impl Engine {
     fn cancel(&mut self, mut call: Box<Call>) {
         match std::mem::replace(&mut call.stage, Stage::New) {
             Stage::Queued(class) => self.accounts.get(call.account).local.queue.remove(class, call.place()),
-            Stage::Sent(flight) | Stage::Peeking(flight, _) => {
+            Stage::Peeking(flight, head) => self.abandon_response(&mut call, flight, &head),
+            Stage::Sent(flight) => {
                 call.outcome.processed = Processed::Maybe;
                 self.land(&call, flight, None);
             }

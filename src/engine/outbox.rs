@@ -20,7 +20,7 @@ impl Outbox {
 
     pub fn wait(&mut self, call: &Call, hold: Hold, waiting: usize, time: Time) {
         self.event(call, time, || {
-            let wait_ms = (!hold.awaits_answer).then(|| (hold.until - time.now).ceil() as u64);
+            let wait_ms = (!hold.awaits_answer).then(|| time.date_at(hold.until).saturating_sub(time.wall as u64));
             let level = if matches!(hold.reason, Reason::Paced | Reason::WarmingUp) { "debug" } else { "info" };
             let message = format!("waits: {}", hold.reason.text());
             Event {

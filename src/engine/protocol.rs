@@ -8,6 +8,9 @@ use crate::decide::{Failure, Processed};
 use crate::pace::LimitView;
 use crate::reason::Reason;
 
+/// The end of the year 9999, which every language's dates can hold.
+const LAST_DATE: f64 = 253_402_300_799_000.0;
+
 /// The host's clocks, in milliseconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Time {
@@ -20,7 +23,7 @@ pub struct Time {
 impl Time {
     /// The date at a monotonic time, rounded up.
     pub(crate) fn date_at(self, at: f64) -> u64 {
-        (self.wall + (at - self.now)).ceil() as u64
+        (self.wall + (at - self.now)).ceil().min(LAST_DATE) as u64
     }
 }
 

@@ -95,6 +95,18 @@ fn no_call_goes_while_a_refusal_is_being_read() {
 }
 
 #[test]
+fn a_refusal_holds_other_calls_even_if_its_own_is_cancelled() {
+    let mut desk = Desk::new(json!({}));
+    let call = desk.get();
+    let headers = "content-type: application/json\nretry-after: 5".into();
+    desk.tell(Input::Answered { call, status: 429, headers, redirected: false });
+    desk.tell(Input::Cancel { call });
+    let other = desk.get();
+    desk.pass(7_000.0);
+    assert!(desk.sends(other)[0] >= 5_000.0);
+}
+
+#[test]
 fn refusals_have_a_bound_of_their_own() {
     let mut desk = Desk::new(json!({ "retries": 0 }));
     let call = desk.get();

@@ -19,7 +19,7 @@ fn crowd(processes: usize, per_second: f64, store_one_way_ms: f64) -> Job {
     let limits = vec![Limiter::new(Kind::Fixed, per_second, 1_000.0)];
     Job {
         limits,
-        calls: (4.7 * per_second) as usize,
+        calls: (9.7 * per_second) as usize,
         callers: 4 * processes,
         one_way_ms: 2.0,
         store_one_way_ms,

@@ -3,7 +3,7 @@
 //! After a change of policy, write them again with `UPDATE_TRACES=1 cargo test --test sim traces`.
 
 use holdoff::wire::Engines;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::world::{Client, Fault, Job, Kind, Limiter, Tells};
 
@@ -48,7 +48,7 @@ fn the_traces_are_what_the_engine_does() {
             request.engine = format!("{name}: {}", request.engine);
             let response = engines.step(&serde_json::to_vec(&request).unwrap()).unwrap();
             assert_eq!(response, serde_json::to_vec(&expected).unwrap(), "{name}");
-            steps.push(json!({ "request": request, "response": serde_json::from_slice::<Value>(&response).unwrap() }));
+            steps.push(json!({ "request": request, "response": expected }));
         }
         text += &format!("{}\n", json!({ "name": name, "steps": steps }));
     }

@@ -60,8 +60,11 @@ impl Model {
         let share = self.run.sent / window.quota;
         let is_short = share < if self.may_have_straddled { 0.62 } else { 0.85 };
         let is_tiny = window.quota < 3.0 && !closure.stated;
+        // A bucket that was closed for long drips slowly.
+        let could_drip =
+            self.run.sent <= 2.0 + 3.0 * (closure.since - self.closure.since) / self.closure.sure_length_ms().max(1.0);
         let never_agrees = self.closures >= 3 && share < 0.9;
-        (is_brief && (is_short || is_tiny || never_agrees)) || (self.closures == 1 && share < 0.2)
+        (is_brief && (is_short || is_tiny || never_agrees)) || (self.closures == 1 && share < 0.2 && could_drip)
     }
 
     /// A call sent at `at` got through, so the closure and the run before it are whole.

@@ -69,7 +69,7 @@ impl Blind {
         }
         let (closure, is_crowd) = (Closure::new(ticket, report, wait_stated), reach == Reach::Concurrency);
         match &mut self.model {
-            Some(_) if self.is_wary && !wait_stated && self.streak.recent_refusals() < 2 => {}
+            Some(_) if self.is_wary && !wait_stated && self.streak.refusals_in(5) < 2 => {}
             Some(model) => model.refused(closure, report, is_crowd),
             None if (wait_stated && !self.streak.has_strays()) || is_crowd || self.streak.shows_a_limit() => {
                 self.is_wary = self.streak.has_strays();

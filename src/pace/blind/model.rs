@@ -57,7 +57,8 @@ pub struct Model {
 impl Model {
     /// The model for a first closure. `is_crowd` says that the server named a bound on calls in flight.
     pub fn new(streak: &Streak, closure: Closure, report: &Report, is_crowd: bool, in_flight: u32) -> Self {
-        let (sent, start) = (streak.served + f64::from(in_flight), streak.start.min(report.sent));
+        let sent = streak.served + f64::from(in_flight);
+        let start = if streak.served > 0.0 { streak.start.min(report.sent) } else { report.sent };
         let mut model = Self {
             kind: if is_crowd {
                 Kind::Crowd(Crowd::below(closure.depth, true))

@@ -87,7 +87,9 @@ impl Steady {
         let (old, reached) = (self.measured_per_ms, self.per_ms());
         self.measured_per_ms =
             rate(self.calls, self.since).max(lately).max(old * if count < 10.0 { 0.88 } else { 0.5 });
-        self.surprises = if reached < 1.15 * old && count < 100.0 { self.surprises + 1 } else { 0 };
+        // Running above the measured rate explains a refusal once that adds up to part of a call.
+        let excess = self.served * (reached / old - 1.0) / 4.0;
+        self.surprises = if excess < 0.3 && count < 100.0 { self.surprises + 1 } else { 0 };
         let is_settled = (self.measured_per_ms / old - 1.0).abs() < 0.25 && reached < 2.0 * self.measured_per_ms;
         let horizon = if is_settled {
             (10.0 * self.calls).max(2.0 * self.horizon)

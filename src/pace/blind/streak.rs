@@ -10,7 +10,7 @@ const IDLE_MS: f64 = 10_000.0;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Streak {
     /// A bit for each of the last answers, set for a refusal.
-    refusals: u8,
+    refusals: u32,
     /// How often this server has shown that it refuses calls for no limit. Each time raises the bar.
     strays: u8,
     /// When the calls counted in `served` began.
@@ -38,28 +38,29 @@ impl Streak {
         if refused {
             self.doubt_until = report.now + (1.1 * report.round_trip_ms()).min(150.0);
         }
-        let was_alone = self.refusals == 0x80;
+        let was_alone = self.refusals as u8 == 0x80;
         self.strays = self.strays.max(was_alone.into());
-        self.refusals = self.refusals << 1 | u8::from(refused);
+        self.refusals = self.refusals << 1 | u32::from(refused);
         self.served += f64::from(!refused);
     }
 
     /// Whether three of the last five answers were refusals, or more from a server that has strays.
     pub fn shows_a_limit(&self) -> bool {
         match self.strays {
-            0 => self.recent_refusals() >= 3,
-            1 => self.refusals.count_ones() >= 5,
-            _ => self.refusals == u8::MAX,
+            0 => self.refusals_in(5) >= 3,
+            1 => self.refusals_in(8) >= 5,
+            _ => self.refusals_in(8) == 8 || self.refusals_in(32) >= 20,
         }
     }
 
-    pub fn recent_refusals(&self) -> u32 {
-        (self.refusals & 0b1_1111).count_ones()
+    /// How many of so many last answers were refusals.
+    pub fn refusals_in(&self, answers: u32) -> u32 {
+        (self.refusals << (u32::BITS - answers)).count_ones()
     }
 
     /// Until when to wait for more answers, after a refusal that may be a stray.
     pub fn in_doubt_until(&self) -> f64 {
-        if self.recent_refusals() >= 1 && !self.has_strays() { self.doubt_until } else { 0.0 }
+        if self.refusals_in(5) >= 1 && !self.has_strays() { self.doubt_until } else { 0.0 }
     }
 
     pub fn with_evidence_of(self, other: Option<Streak>) -> Self {

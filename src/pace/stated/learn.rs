@@ -44,7 +44,8 @@ impl Gauge {
         let at_least = remaining + if answer.refused { 0.0 } else { 1.0 };
         let size = stated.limit.filter(|&size| size >= remaining).unwrap_or(self.size.max(at_least));
         if size != self.size && stated.limit.is_some() {
-            (self.refill, self.base, self.proportion) = (None, None, Proportion::UNTESTED);
+            // Some servers state whichever of several limits is nearest, so a new size may have a new window.
+            (self.refill, self.base, self.proportion, self.span_ms) = (None, None, Proportion::UNTESTED, 0.0);
         }
         self.size = size;
         self.stated_window_ms = stated.window_ms.filter(|&window| window > 0.0).or(self.stated_window_ms);

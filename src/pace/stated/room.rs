@@ -33,7 +33,7 @@ impl Gauge {
         let is_exact = self.unit == Unit::Requests && !self.shows_others(now);
         let unseen = if is_exact || traffic.is_slow(self.window_ms()) { self.spent - sight.mark } else { NEVER };
         Some(Room {
-            own: self.size - used - strangers,
+            own: self.size.max(1.0) - used - strangers,
             seen: sight.remaining - self.flying.min(unseen) - strangers,
             credit: self.came_back(&sight, now),
         })
