@@ -71,7 +71,8 @@ impl Engine {
             Reply::Lost => self.outbox.store_news = Some(Reason::StoreLost),
             Reply::Read => {}
         }
-        if reply == Reply::Written {
+        // A wait that was stated while the store took its time may cover the calls that it has just let go.
+        if reply == Reply::Written && !self.accounts.get(key).replica.has_unwritten_wait() {
             self.commit(key, offer);
         } else {
             for (id, _) in offer {

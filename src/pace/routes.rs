@@ -8,8 +8,8 @@ use super::{Ask, LONG_AGO, blind::Streak};
 const MOST_ROUTES: usize = 48;
 /// This many routes of one family under one limit are evidence that the rest of the family is too.
 const FAMILY_QUORUM: usize = 3;
-/// This many routes under one limit, and none outside it, are evidence that it covers the account.
-const ACCOUNT_QUORUM: usize = 8;
+/// This many families under one limit, and no route outside it, are evidence that it covers the account.
+const ACCOUNT_QUORUM: usize = 6;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Route {
@@ -86,8 +86,17 @@ impl Routes {
             berth != Berth::Free && kin().filter(|route| route.berth == berth).nth(FAMILY_QUORUM - 1).is_some()
         });
         let shared_by_all = || {
-            let berth = answered().nth(ACCOUNT_QUORUM - 1)?.berth;
-            (berth != Berth::Free && answered().all(|route| route.berth == berth)).then_some(berth)
+            let berth = answered().map(|route| route.berth).find(|&berth| berth != Berth::Free)?;
+            // A route that was served only before the others were refused may be under their limit too.
+            let last_joined = self.under(berth).map(|route| route.last_sent).fold(LONG_AGO, f64::max);
+            let is_outside =
+                |route: &Route| route.berth != berth && (route.berth != Berth::Free || route.last_served > last_joined);
+            let is_first_of_family = |route: &&Route| {
+                self.under(berth).find(|first| first.family == route.family).is_some_and(|first| first.key == route.key)
+            };
+            (self.under(berth).filter(is_first_of_family).nth(ACCOUNT_QUORUM - 1).is_some()
+                && !answered().any(is_outside))
+            .then_some(berth)
         };
         shared_by_kin.or_else(shared_by_all).unwrap_or_default()
     }

@@ -52,10 +52,14 @@ pub struct Landing {
 }
 
 impl Landing {
+    pub fn states_wait(&self) -> bool {
+        self.answer.as_ref().is_some_and(|answer| answer.wait.is_some())
+    }
+
     /// Whether other processes must hear of it at once.
     pub fn is_urgent(&self) -> bool {
         let refused = |answer: &Answer| matches!(answer.reading.verdict, Verdict::Throttled(_) | Verdict::Spent(_));
-        self.answer.as_ref().is_some_and(|answer| answer.wait.is_some() || refused(answer))
+        self.states_wait() || self.answer.as_ref().is_some_and(refused)
     }
 
     pub fn settle(&self, record: &mut Record, now: Now) {

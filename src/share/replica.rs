@@ -49,6 +49,11 @@ impl Replica {
         self.link.as_ref().is_some_and(|link| link.retry_at.is_none())
     }
 
+    /// Whether a wait has been stated that the record does not hold yet.
+    pub fn has_unwritten_wait(&self) -> bool {
+        self.link.as_ref().is_some_and(|link| link.unwritten.iter().any(Landing::states_wait))
+    }
+
     pub fn is_exchanging(&self) -> bool {
         self.link.as_ref().is_some_and(|link| link.exchange.is_some())
     }

@@ -4,7 +4,7 @@ use holdoff::engine::{Context, Input, Output, Stored};
 use holdoff::share::{Unreadable, decode, encode};
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
+use crate::desk::{Desk, START};
 
 const VERSION_1: &str = include_str!("../cases/stored/1.jsonl");
 
@@ -44,4 +44,22 @@ fn a_call_goes_on_when_the_store_does_not_answer() {
     desk.answer(call, 200, "");
     assert!(desk.outcome(call).unwrap().ok && desk.is_idle());
     assert_eq!(desk.events("store").len(), 1);
+}
+
+#[test]
+fn a_turn_is_taken_back_if_a_wait_is_stated_while_the_store_confirms_it() {
+    let mut desk = Desk::open(json!({}), Context::Process, true);
+    let confirm = |desk: &mut Desk| {
+        let swaps = desk.log.iter().filter_map(|entry| {
+            if let Output::Swap { exchange, next, .. } = &entry.1 { Some((*exchange, next.is_some())) } else { None }
+        });
+        let (exchange, swapped) = swaps.max().unwrap();
+        desk.tell(Input::Swapped { exchange, swapped, value: None, now: Some(START + desk.now) });
+    };
+    let refused = desk.get();
+    (0..2).for_each(|_| confirm(&mut desk));
+    let other = desk.get();
+    desk.answer(refused, 429, "retry-after: 5");
+    (0..3).for_each(|_| confirm(&mut desk));
+    assert_eq!((desk.sends(refused).len(), desk.sends(other).len()), (1, 0));
 }

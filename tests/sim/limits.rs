@@ -37,6 +37,12 @@ fn over_ten_routes(request: &mut Request, _: &mut Rng) {
     request.path = format!("/{}/{}", ROUTES[request.id % 10], request.id);
 }
 
+/// Paths that are names, which nothing shows to be ids.
+fn over_names(request: &mut Request, _: &mut Rng) {
+    let letter = |number: usize| char::from(b'g' + (number % 20) as u8);
+    request.path = format!("/{}{}", letter(request.id), letter(request.id / 20));
+}
+
 fn over_two_counters(request: &mut Request, rng: &mut Rng) {
     request.counter = rng.usize(..2);
     request.path = format!("/{}", ROUTES[request.counter]);
@@ -184,6 +190,13 @@ fn routes_whose_limits_only_look_alike_are_kept_apart() {
         let job = Job { shape: over_two_counters, calls: 580, ..under(kind, Tells::Epoch) };
         expect(&format!("{kind:?}, two counters"), 1.0, 1.08, job.clone());
         expect(&format!("{kind:?}, two counters and two processes"), 3.0, 1.35, Job { processes: 2, ..job });
+    }
+}
+
+#[test]
+fn a_limit_is_found_when_no_path_is_called_twice() {
+    for (tells, most_refused) in [(Tells::Epoch, 0.5), (Tells::Wait, 6.0), (Tells::Nothing, 11.0)] {
+        expect(&format!("names, {tells:?}"), most_refused, 1.05, Job { shape: over_names, tells, ..Job::default() });
     }
 }
 

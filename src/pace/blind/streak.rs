@@ -63,7 +63,9 @@ impl Streak {
         if self.refusals_in(5) >= 1 && !self.has_strays() { self.doubt_until } else { 0.0 }
     }
 
-    pub fn with_evidence_of(self, other: Option<Streak>) -> Self {
-        Self { refusals: self.refusals | other.map_or(0, |other| other.refusals), ..self }
+    /// A route's streak with the account's refusals. One that was never served has only the account's count to go by.
+    pub fn with_evidence_of(self, account: Option<Streak>) -> Self {
+        let Some(account) = account else { return self };
+        Self { refusals: self.refusals | account.refusals, ..if self.served > 0.0 { self } else { account } }
     }
 }
