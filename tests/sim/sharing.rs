@@ -37,7 +37,7 @@ fn processes_share_one_allowance() {
 
 #[test]
 fn no_process_starves_in_a_crowd() {
-    let job = crowd(32, 1_000.0, 0.15);
+    let job = Job { calls: 4_700, ..crowd(32, 1_000.0, 0.15) };
     let figures = job.run();
     assert_eq!(figures.lost, 0);
     assert!(
