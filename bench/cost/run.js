@@ -18,10 +18,10 @@ import { CLIENTS } from "./clients.js";
 
 const { write, quick } = parseArgs({ options: { write: { type: "boolean" }, quick: { type: "boolean" } } }).values;
 const KINDS = {
-  success: { rounds: 45, batch: 1000 },
-  alone: { rounds: 24, batch: 1000, only: /fetch|^holdoff$|ky|got|undici/ },
-  retried: { rounds: 6, batch: 1000 },
-  queued: { rounds: 9, batch: 1000 },
+  success: { rounds: 30, batch: 1000 },
+  alone: { rounds: 15, batch: 1000, only: /fetch|^holdoff$|ky|got|undici/ },
+  retried: { rounds: 6, batch: 500 },
+  queued: { rounds: 6, batch: 1000 },
 };
 
 const table = (heads, ...rows) =>
@@ -38,6 +38,7 @@ async function measureCalls(origin, redisPort) {
   const cpu = {};
   for (const [kind, size] of Object.entries(KINDS)) {
     if (kind === "alone" && !origin) continue;
+    console.error(`${origin ? "loopback" : "in memory"}: ${kind}`);
     cpu[kind] = await cpuPerCall({ kind, origin, redisPort, ...size, ...(quick && { rounds: 1, batch: 4 }) });
   }
   return cpu;
@@ -71,7 +72,7 @@ async function queueRows() {
 
 async function firstCallRow(origin) {
   const samples = { "bare fetch": [], holdoff: [], ky: [] };
-  for (let round = 0; round < (quick ? 1 : 31); round++) {
+  for (let round = 0; round < (quick ? 1 : 21); round++) {
     for (const [library, ms] of Object.entries(samples)) ms.push(await printed("first-call.js", library, origin));
   }
   const [bare, ours, theirs] = Object.values(samples).map(median);
