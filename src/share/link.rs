@@ -17,7 +17,7 @@ const FIRST_RETRY_MS: f64 = 500.0;
 const SLOWEST_RETRY_MS: f64 = 4_000.0;
 /// A store that takes no write in this many tries is as good as down.
 const MOST_CONFLICTS: u32 = 40;
-const LONGEST_CONFLICT_PAUSE_MS: f64 = 64.0;
+const LONGEST_CONFLICT_PAUSE_MS: f64 = 128.0;
 /// For each other process that waits, a process leaves this long between its exchanges.
 const TURN_MS: f64 = 1.5;
 const LONGEST_TURN_MS: f64 = 500.0;
@@ -143,6 +143,11 @@ impl Link {
         self.put_off
     }
 
+    /// Whether a write would be wasted, since the store's value is unknown, or has changed during a pause.
+    pub fn must_read(&self, now: f64) -> bool {
+        !self.met || (self.conflicts > 0 && self.not_before > self.heard_at && now >= self.not_before)
+    }
+
     /// Whether this process's reservations would soon expire.
     pub fn lease_is_due(&self, now: f64) -> bool {
         now >= self.written_at + LEASE_MS / 3.0
@@ -182,12 +187,13 @@ impl Link {
     }
 
     /// The store answered with its value. Returns false if it has refused too many writes.
-    pub fn read(&mut self, conflict: bool, now: f64, rng: &mut Rng) -> bool {
+    pub fn read(&mut self, conflict: bool, trip_ms: f64, now: f64, rng: &mut Rng) -> bool {
         self.conflicts += u32::from(conflict);
         (self.heard_at, self.retry_at) = (now, None);
         // The first write starts from an old value and is expected to fail, and a second try soon after a read is best.
-        let pause_ms = (f64::from(1u32 << (self.conflicts / 2).min(8))).min(LONGEST_CONFLICT_PAUSE_MS) * rng.f64();
-        self.not_before = if conflict && self.conflicts >= 3 && self.conflicts % 2 == 1 { now + pause_ms } else { now };
+        let pause_ms = trip_ms.max(1.0) * f64::from(1u32 << self.conflicts.saturating_sub(2).min(8));
+        let pauses = conflict && self.conflicts >= 3;
+        self.not_before = if pauses { now + pause_ms.min(LONGEST_CONFLICT_PAUSE_MS) * rng.f64() } else { now };
         self.conflicts < MOST_CONFLICTS
     }
 

@@ -103,7 +103,7 @@ impl Replica {
                 {
                     return None;
                 }
-                if !link.met {
+                if link.must_read(local) {
                     return self.ask(number, local, None);
                 }
                 self.record.clone()
@@ -166,7 +166,7 @@ impl Replica {
         let was_down = link.retry_at.is_some();
         // A value that is missing or damaged is replaced by what this process knows.
         let theirs = value.as_deref().filter(|_| value != link.stored).map(decode);
-        if matches!(theirs, Some(Err(Unreadable::Newer))) || !link.read(conflict, now, rng) {
+        if matches!(theirs, Some(Err(Unreadable::Newer))) || !link.read(conflict, now - exchange.started, now, rng) {
             return self.failed(now);
         }
         let damaged = matches!(theirs, Some(Err(_)));
