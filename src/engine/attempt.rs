@@ -28,16 +28,24 @@ struct Setback {
 }
 
 impl Engine {
-    pub(super) fn answered(&mut self, mut call: Box<Call>, head: Head) {
+    pub(super) fn answered(&mut self, mut call: Box<Call>, mut head: Head) {
         let Some(flight) = call.take_flight() else { return self.keep(call) };
         if let Some(reading) = self.read(&call, &head, None) {
             return self.judge(call, flight, &head, reading);
         }
-        let refused = |reading: Reading| {
-            matches!(reading.verdict, Verdict::Throttled(_) | Verdict::Spent(_)) || reading.wait.is_some()
-        };
-        if self.read(&call, &head, Some("")).is_some_and(refused) {
-            self.accounts.get(call.account).local.peeking.push((call.id, call.ask.clone()));
+        let likely = self.read(&call, &head, Some(""));
+        // A slow body must not delay what the headers already show.
+        let local = &mut self.accounts.get(call.account).local;
+        match likely.map(|reading| (reading.verdict, reading.wait)) {
+            Some((Verdict::Throttled(_) | Verdict::Spent(_), _) | (Verdict::Fault { .. }, Some(_))) => {
+                local.peeking.push((call.id, call.ask.clone()))
+            }
+            Some((Verdict::Fault { .. }, None)) => {
+                local.outages.fault(call.ask.route, call.id, false, self.time.now);
+                head.counted = true;
+                self.stir(call.account);
+            }
+            _ => {}
         }
         let (max_bytes, max_ms) = if head.status < 400 { SUCCESS_BODY } else { (LONGEST_ERROR_BODY, ERROR_BODY_MS) };
         let max_ms = max_ms.min((call.deadline - self.time.now) as u64);
@@ -121,7 +129,7 @@ impl Engine {
         // A server that says when to come back needs no probe.
         if !matches!(verdict, Verdict::Fault { .. }) {
             local.outages.answered(call.ask.route);
-        } else if wait.is_none_or(|wait| wait.0 == 0.0) {
+        } else if !head.counted && wait.is_none_or(|wait| wait.0 == 0.0) {
             local.outages.fault(call.ask.route, call.id, false, now);
         }
         for stated in reading.limits.iter().filter(|_| call.listen && verdict == Verdict::Success) {

@@ -35,6 +35,8 @@ pub struct Head {
     pub status: u16,
     pub headers: String,
     pub redirected: bool,
+    /// It has been counted towards an outage.
+    pub counted: bool,
 }
 
 pub struct Call {

@@ -118,7 +118,9 @@ impl Engine {
             }
             Input::RequestBody { call, body } => self.with_call(call, |engine, call| engine.read_request(call, &body)),
             Input::Answered { call, status, headers, redirected } => {
-                self.with_call(call, |engine, call| engine.answered(call, Head { status, headers, redirected }));
+                self.with_call(call, |engine, call| {
+                    engine.answered(call, Head { status, headers, redirected, counted: false })
+                });
             }
             Input::ResponseBody { call, body } => {
                 self.with_call(call, |engine, call| engine.read_response(call, &body))

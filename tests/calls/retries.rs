@@ -107,6 +107,22 @@ fn a_refusal_holds_other_calls_even_if_its_own_is_cancelled() {
 }
 
 #[test]
+fn an_outage_is_noticed_before_the_bodies_of_its_faults_come() {
+    let mut desk = Desk::new(json!({ "limit": { "concurrency": 10 } }));
+    for call in [(); 5].map(|()| desk.get()) {
+        desk.tell(Input::Answered {
+            call,
+            status: 503,
+            headers: "content-type: application/json".into(),
+            redirected: false,
+        });
+    }
+    let parked = desk.get();
+    assert!(desk.sends(parked).is_empty());
+    assert_eq!(desk.events("wait")[0].reason, Some(Reason::Outage));
+}
+
+#[test]
 fn refusals_have_a_bound_of_their_own() {
     let mut desk = Desk::new(json!({ "retries": 0 }));
     let call = desk.get();
