@@ -18,8 +18,8 @@ import { CLIENTS } from "./clients.js";
 
 const { write, quick } = parseArgs({ options: { write: { type: "boolean" }, quick: { type: "boolean" } } }).values;
 const KINDS = {
-  success: { rounds: 30, batch: 1000 },
-  alone: { rounds: 15, batch: 1000, only: /fetch|^holdoff$|ky|got|undici/ },
+  success: { rounds: 120, batch: 320 },
+  alone: { rounds: 60, batch: 320, only: /fetch|^holdoff$|ky|got|undici/ },
   retried: { rounds: 6, batch: 500 },
   queued: { rounds: 6, batch: 1000 },
 };
