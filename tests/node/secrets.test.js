@@ -49,7 +49,7 @@ function assertKept(output) {
 test("no secret reaches an event, an outcome, an error or a store", { concurrency: true }, async (t) => {
   const planted = PLANTS.map(([where, path, headers]) =>
     t.test(`from ${where}`, async (t) => {
-      const limit = { "x-ratelimit-limit": 100, "x-ratelimit-remaining": 1, "x-ratelimit-reset": 60 };
+      const limit = { "x-ratelimit-limit": 100, "x-ratelimit-remaining": 9, "x-ratelimit-reset": 60 };
       const body = { error: { code: "rate_limited", message: `The key ${SECRET} is over its limit` } };
       const server = await serve(t, reply(503, limit), reply(429, { "retry-after": 3600 }, body));
       const output = await allOutput(server.url + path, headers);
