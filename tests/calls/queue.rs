@@ -65,6 +65,25 @@ fn a_healthy_route_passes_any_number_of_routes_that_wait() {
 }
 
 #[test]
+fn the_last_slots_are_used_when_others_spent_the_rest_before() {
+    for reset_s in [2, 60] {
+        let mut desk = Desk::new(json!({}));
+        for remaining in [3, 2, 1, 0] {
+            let call = desk.get();
+            assert_eq!(desk.sends(call).len(), 1);
+            desk.pass(10.0);
+            desk.answer(
+                call,
+                200,
+                &format!("ratelimit-limit: 100\nratelimit-remaining: {remaining}\nratelimit-reset: {reset_s}"),
+            );
+        }
+        let call = desk.get();
+        assert!(desk.sends(call).is_empty());
+    }
+}
+
+#[test]
 fn limits_are_shown_until_they_are_reset() {
     let mut desk = Desk::new(json!({}));
     let refused = desk.get();

@@ -21,6 +21,12 @@ impl Fall {
         (self.units, self.calls) = (self.units * kept + units, self.calls * kept + calls);
     }
 
+    /// Whether it rests on answers, and not on [`Fall::CROWDED`] alone.
+    pub fn is_measured(&self) -> bool {
+        let (units, calls) = (self.units - Self::CROWDED.units, self.calls - Self::CROWDED.calls);
+        calls >= 6.0 || (calls >= 1.0 && units > calls)
+    }
+
     pub fn per_call(&self) -> Option<f64> {
         (self.calls >= 1.0 && self.units > 0.0).then(|| self.units / self.calls)
     }

@@ -77,9 +77,9 @@ impl Gauge {
     /// A refusal: whatever made us expect a slot is trusted less.
     pub(super) fn doubt(&mut self, answer: &Answer, charge: &Charge, traffic: &Traffic) {
         let (now, wait_ms) = (answer.report.now, answer.report.wait_ms);
-        let outrun =
-            self.shows_others(now) && charge.borrowed && self.refill.is_none() && self.fall.per_call() > Some(1.3);
-        let window_ms = self.window_ms().filter(|_| outrun);
+        let was_outrun =
+            |window: &f64| self.is_short_window() && self.ledger.since(now - 1.5 * window) < self.size / 2.0;
+        let window_ms = self.window_ms().filter(was_outrun).filter(|_| charge.borrowed && self.shows_others(now));
         if let Some(sight) = &mut self.sight {
             sight.remaining = sight.remaining.min(charge.amount / 2.0).floor();
             sight.counted = sight.counted.max(answer.report.sent);

@@ -14,10 +14,12 @@ const UNDATED_PAUSE_MS: f64 = 250.0;
 const SOONEST_SCOUT_MS: f64 = 250.0;
 /// In a longer window, the second lost to a rounded reset is not worth a scout.
 const LONGEST_SCOUTED_MS: f64 = 31_000.0;
+/// In a longer window, a slot that others may have taken is worth trying.
+const LONGEST_CONTESTED_MS: f64 = 10_000.0;
 /// A learnt cost is a little off, which must not leave a call's worth unspent.
 const COST_TOLERANCE: f64 = 0.85;
 /// Others stop short of the end too, so a call needs a little less room than they usually take.
-const TAKEN_MARGIN: f64 = 0.5;
+const TAKEN_MARGIN: f64 = 0.4;
 
 impl Gauge {
     pub fn hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
@@ -113,13 +115,22 @@ impl Gauge {
             Some(_) if can_wait => return Some(traffic.await_answer(now)),
             Some(at) => at,
             // Others will have taken the last slots before our next call arrives.
-            None if room.left() < amount * (crowding - TAKEN_MARGIN) && self.refill.is_none() && self.is_dated() => {
+            None if room.left() < amount * (crowding - TAKEN_MARGIN)
+                && self.is_short_window()
+                && self.fall.is_measured()
+                && self.is_dated() =>
+            {
                 self.turn_for(room.left() + amount, room, now)
             }
             None => now,
         };
         (until > now && until.min(self.promise(traffic)) - now <= LONGEST_WAIT_MS)
             .then(|| Hold::guess(until, Reason::Paced))
+    }
+
+    /// Whether one refusal in each window would add up.
+    pub(super) fn is_short_window(&self) -> bool {
+        self.refill.is_none() && self.window_ms().is_some_and(|window| window <= LONGEST_CONTESTED_MS)
     }
 
     pub(super) fn is_last_slot(&self, room: &Room, amount: f64, now: f64) -> bool {
