@@ -32,7 +32,8 @@ pub struct Window {
 /// A wait in whole seconds leaves calls late for a window on the clock's grid, so one round tries the second before.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Grid {
-    Unknown,
+    /// The least time in which the limit has reopened.
+    Unknown(f64),
     LateBy(f64),
     Tried(f64),
     Off,
@@ -55,7 +56,7 @@ impl Window {
             growth: 0.0,
             extra: 0.0,
             ledger,
-            grid: Grid::Unknown,
+            grid: Grid::Unknown(NEVER),
         }
     }
 
@@ -202,9 +203,13 @@ impl Window {
         }
         // Only a window on the clock's grid reopens this early, and it gives back all of its slots.
         let is_early = within_ms < self.period_ms - 50.0;
-        if !matches!((self.grid, is_early), (Grid::Off, _) | (Grid::Unknown, false)) {
-            self.grid = Grid::LateBy((at % 1_000.0 - 20.0).max(0.0).floor());
-        }
+        self.grid = match self.grid {
+            Grid::Unknown(least_ms) if least_ms.min(within_ms) >= self.period_ms - 50.0 => {
+                Grid::Unknown(least_ms.min(within_ms))
+            }
+            Grid::Off => Grid::Off,
+            _ => Grid::LateBy((at % 1_000.0 - 20.0).max(0.0).floor()),
+        };
         if is_early || (growth < 0.5 && self.agreed == 0) {
             self.ledger = Ledger::default();
             self.ledger.add(at, 1.0, self.period_ms);
