@@ -167,7 +167,8 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
     for (const minutes of [-7, 7]) {
       test(`the host's clock is ${minutes} minutes off`, async (t) => {
         const [api, { port }] = [await startApi(t), await startRedis(t)];
-        const [library] = execFileSync("faketime", ["-f", "+0", "printenv", "LD_PRELOAD"]).toString().split("\n");
+        // Not through the faketime command, which fails on the semaphore that a killed process of its number left.
+        const library = "/usr/$LIB/faketime/libfaketime.so.1";
         const env = { LD_PRELOAD: library, FAKETIME: `${minutes > 0 ? "+" : ""}${minutes}m`, DONT_FAKE_MONOTONIC: "1" };
         const skewed = await startWorker(t, { client: clientOf[language], port }, { env });
         const peer = await startWorker(t, { client: clientOf[otherLanguage], port });
