@@ -6,6 +6,7 @@ const FIRST_PROBE_MS: f64 = 125.0;
 const SLOWEST_PROBE_MS: f64 = 1_000.0;
 /// Faults this far apart are not in a row.
 const MEMORY_MS: f64 = 30_000.0;
+const SPARING_MS: f64 = 5_500.0;
 const MOST_ROUTES: usize = 64;
 
 /// The faults since the last answer that was none.
@@ -22,6 +23,13 @@ pub struct Circuit {
 }
 
 impl Circuit {
+    /// Lower goes first. Retries do, since a server may fail only the first attempts of each call. But a call's last
+    /// retries are spared at first, because a long wait follows each.
+    pub fn rank_as_probe(&self, faults: u32, now: f64) -> i64 {
+        let is_spared = faults >= 3 && now - self.since < SPARING_MS;
+        if is_spared { 1 } else { -i64::from(faults) }
+    }
+
     fn is_open(&self, now: f64) -> bool {
         self.interval_ms > 0.0 && now - self.last_fault < MEMORY_MS
     }

@@ -63,9 +63,9 @@ pub fn plan(local: &mut Local, calls: &mut Calls, record: &mut Record, now: Now)
 fn next_in_line(local: &Local, calls: &Calls, now: f64) -> Option<(usize, u64)> {
     let precedence = |class: &Class| {
         let first = *class.calls.first()?;
-        // A probe will probably fail, so it is the call that can best afford that.
-        let prober = local.outages.of(class.ask.route, now).and_then(|_| calls.get(&first.2));
-        Some((!class.urgent, prober.map(|call| (!call.repeatable(), call.faults)), first))
+        let prober = local.outages.of(class.ask.route, now).and_then(|outage| Some((calls.get(&first.2)?, outage)));
+        let as_probe = prober.map(|(call, outage)| (!call.repeatable(), outage.rank_as_probe(call.faults, now)));
+        Some((!class.urgent, as_probe, first))
     };
     let free = local.queue.classes.iter().enumerate().filter(|(_, class)| class.hold.is_none());
     free.filter_map(|(place, class)| Some((precedence(class)?, place)))

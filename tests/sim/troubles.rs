@@ -32,6 +32,24 @@ fn an_outage_costs_a_few_probes_and_no_call() {
 }
 
 #[test]
+fn a_server_that_fails_the_first_attempts_of_every_call_is_not_down() {
+    let firsts: [(Trouble, u64); 2] = [
+        (|request, _, _| (request.earlier < 1).then_some(503), 2_000),
+        (|request, _, _| (request.earlier < 2).then_some(503), 5_000),
+    ];
+    for ((trouble, most_ms), callers) in firsts.into_iter().flat_map(|first| [(first, 8), (first, 32), (first, 290)]) {
+        for figures in over_seeds(Job { trouble, callers, ..unlimited() }) {
+            assert!(
+                figures.lost == 0 && figures.held_ms < most_ms,
+                "{} lost, held {} ms, {callers} callers",
+                figures.lost,
+                figures.held_ms
+            );
+        }
+    }
+}
+
+#[test]
 fn posts_wait_out_an_outage_unsent() {
     let shape = |request: &mut Request, _: &mut Rng| request.method = "POST";
     let trouble = |_: &Request, at: f64, _: &mut Rng| (2_000.0..7_000.0).contains(&at).then_some(503);

@@ -30,7 +30,7 @@ function openClient(stdClass $job): Closure
     return match ($job->client) {
         'guzzle' => throughGuzzle($job, null),
         'guzzle retries' => throughGuzzle($job, Middleware::retry(
-            fn(int $retries, $request, ?ResponseInterface $response) => $response?->getStatusCode() === 503,
+            fn(int $retries, $request, ?ResponseInterface $response) => $response?->getStatusCode() === 502,
             fn() => RETRY_MS,
         )),
         'guzzle holdoff' => throughGuzzle($job, new \Holdoff\Guzzle\Middleware(holdoffFor($job))),

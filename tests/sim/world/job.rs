@@ -16,6 +16,8 @@ pub struct Request {
     /// Which of the server's counters it falls under. Only the calls of counter 0 are judged.
     pub counter: usize,
     pub tokens: f64,
+    /// How often it has reached the server before.
+    pub earlier: u32,
     pub options: Value,
 }
 
@@ -94,7 +96,7 @@ impl Job {
     pub fn request(&self, id: usize) -> Request {
         let path = format!("/items/{id}");
         let mut request =
-            Request { id, method: "GET", path, key: "one", counter: 0, tokens: 1.0, options: Value::Null };
+            Request { id, method: "GET", path, key: "one", counter: 0, tokens: 1.0, earlier: 0, options: Value::Null };
         (self.shape)(&mut request, &mut self.rng(2 * id as u64));
         request
     }

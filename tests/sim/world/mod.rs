@@ -74,6 +74,7 @@ struct World<'a> {
     server: Server<'a>,
     store: Store,
     not_before: Vec<f64>,
+    arrivals: Vec<u32>,
     rng: Rng,
     figures: Figures,
 }
@@ -96,6 +97,7 @@ impl Job {
             server: Server::new(self, start),
             store: Store::default(),
             not_before: vec![0.0; self.calls],
+            arrivals: vec![0; self.calls],
             rng: Rng::with_seed(self.seed),
             figures: Figures { finished: vec![0.0; self.processes], ..Figures::default() },
         };
@@ -199,7 +201,8 @@ impl World<'_> {
     }
 
     fn arrive(&mut self, process: usize, id: usize) {
-        let request = self.job.request(id);
+        let request = Request { earlier: self.arrivals[id], ..self.job.request(id) };
+        self.arrivals[id] += 1;
         let answer = self.server.serve(&request, self.start + self.now);
         let judged = usize::from(request.counter == 0);
         self.figures.early += usize::from(self.now < self.not_before[id]);
