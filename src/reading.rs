@@ -91,6 +91,16 @@ pub enum Verdict {
     },
 }
 
+impl Verdict {
+    /// Which calls it speaks for, if a limit or a quota refused the call.
+    pub fn refusal(self) -> Option<Reach> {
+        match self {
+            Self::Throttled(reach) | Self::Spent(reach) => Some(reach),
+            _ => None,
+        }
+    }
+}
+
 /// Everything that holdoff takes from one answer.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reading {

@@ -52,6 +52,10 @@ pub enum Reason {
     StoreLost,
     /// The store is in use again.
     StoreRestored,
+    /// A process that shares the store stopped with calls in flight, and they no longer count.
+    PeerLost,
+    /// This machine's clock is far from the store's, which is the one that counts.
+    ClockSkew,
 }
 
 impl Reason {
@@ -81,6 +85,8 @@ impl Reason {
             Self::StoreUnavailable => "the store cannot be used, so this process goes by what it knows itself",
             Self::StoreLost => "what the store held is missing or damaged, so this process writes what it knows itself",
             Self::StoreRestored => "the store is in use again",
+            Self::PeerLost => "a process that shares the store has gone silent, so what it held is free again",
+            Self::ClockSkew => "this machine's clock is over a minute from the store's, so the store's is used",
         }
     }
 }

@@ -22,6 +22,8 @@ export type Reason =
   | "engine_fault"
   | "store_unavailable"
   | "store_lost"
+  | "peer_lost"
+  | "clock_skew"
   | "store_restored";
 
 /** The name of a built-in profile, or a profile of your own, as `profiles/profile.schema.json` describes it. */

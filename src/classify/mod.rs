@@ -134,7 +134,7 @@ fn reportable(target: &Target, text: &str) -> Option<String> {
 
 /// A reset with no count says something only on a refusal, and some servers name a limit after the key.
 fn tidy_limits(target: &Target, limits: &mut Vec<StatedLimit>, verdict: Verdict) {
-    let is_refusal = matches!(verdict, Verdict::Throttled(_) | Verdict::Spent(_));
+    let is_refusal = verdict.refusal().is_some();
     limits.retain(|limit| is_refusal || limit.limit.is_some() || limit.remaining.is_some());
     for limit in limits.iter_mut().filter(|limit| !limit.name.is_empty() && target.is_revealed_by(&limit.name)) {
         limit.name = format!("{:x}", fingerprint(&[limit.name.as_bytes()]));

@@ -7,7 +7,7 @@ use crate::reading::{Moment, Reading, StatedLimit, Verdict};
 
 /// The wait that the server stated, or implied by the reset of the limit that refused the call.
 pub fn stated_wait_ms(reading: &Reading, server_now: f64) -> Option<f64> {
-    let is_refusal = matches!(reading.verdict, Verdict::Throttled(_) | Verdict::Spent(_));
+    let is_refusal = reading.verdict.refusal().is_some();
     let implied = || implied(&reading.limits, server_now).filter(|_| is_refusal);
     Some(reading.wait.or_else(implied)?.delay_ms(server_now))
 }

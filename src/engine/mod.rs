@@ -52,6 +52,7 @@ pub struct Engine {
     /// The account of each exchange that is under way.
     exchanges: FxHashMap<u64, u64>,
     store_is_down: bool,
+    told_of_skew: bool,
     last_number: u64,
     timers: Timers,
     outbox: Outbox,
@@ -72,6 +73,7 @@ impl Engine {
             stirred: Vec::new(),
             exchanges: FxHashMap::default(),
             store_is_down: false,
+            told_of_skew: false,
             last_number: 0,
             timers: Timers::default(),
             outbox: Outbox::default(),

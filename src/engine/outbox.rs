@@ -10,7 +10,7 @@ use crate::reason::Reason;
 pub struct Outbox {
     pub outputs: Vec<Output>,
     /// News of the store, for the next call that listens.
-    pub store_news: Option<Reason>,
+    store_news: Vec<Reason>,
 }
 
 impl Outbox {
@@ -70,13 +70,23 @@ impl Outbox {
         });
     }
 
+    /// Keeps news of the store. Of each kind only the latest is told.
+    pub fn note(&mut self, reason: Reason) {
+        self.store_news.retain(|&old| old != reason);
+        self.store_news.push(reason);
+    }
+
     pub fn tell_store_news(&mut self, call: &Call, time: Time) {
-        let Some(reason) = self.store_news.take_if(|_| call.listen) else { return };
-        let level = if reason == Reason::StoreRestored { "info" } else { "warning" };
-        let message = reason.text().to_owned();
-        let event =
-            Event { kind: "store", level, message, reason: Some(reason), at: time.wall as u64, ..Event::default() };
-        self.push(Output::Event { call: call.id, event: Box::new(event) });
+        if !call.listen {
+            return;
+        }
+        for reason in std::mem::take(&mut self.store_news) {
+            let level = if reason == Reason::StoreRestored { "info" } else { "warning" };
+            let message = reason.text().to_owned();
+            let event =
+                Event { kind: "store", level, message, reason: Some(reason), at: time.wall as u64, ..Event::default() };
+            self.push(Output::Event { call: call.id, event: Box::new(event) });
+        }
     }
 
     pub fn finish(&mut self, call: Box<Call>, time: Time) {

@@ -8,6 +8,9 @@ use crate::pace::NEVER;
 use crate::reason::Reason;
 use crate::share::{Demand, Reply, Swap, store_key};
 
+/// A clock that is this far from the store's is worth an event.
+const SKEW_MS: f64 = 60_000.0;
+
 impl Engine {
     /// Lets go the calls of an account that can, and sets the time to look again.
     pub(super) fn tend(&mut self, key: u64) {
@@ -52,6 +55,10 @@ impl Engine {
 
     pub(super) fn swapped(&mut self, exchange: u64, swapped: bool, value: Option<String>, store_now: Option<f64>) {
         let Some(key) = self.exchanges.remove(&exchange) else { return };
+        let is_skewed = store_now.is_some_and(|store_now| (store_now - self.time.wall).abs() > SKEW_MS);
+        if is_skewed && !std::mem::replace(&mut self.told_of_skew, true) {
+            self.outbox.note(Reason::ClockSkew);
+        }
         let account = self.accounts.get(key);
         let reply = account.replica.answered(swapped, value, store_now, self.time.now, &mut self.rng);
         self.conclude(key, reply);
@@ -66,13 +73,18 @@ impl Engine {
     fn conclude(&mut self, key: u64, reply: Reply) {
         let offer = std::mem::take(&mut self.accounts.get(key).offer);
         match reply {
-            Reply::Written => self.note_store(false),
+            Reply::Written { freed } => {
+                self.note_store(false);
+                if freed {
+                    self.outbox.note(Reason::PeerLost);
+                }
+            }
             Reply::Failed => self.note_store(true),
-            Reply::Lost => self.outbox.store_news = Some(Reason::StoreLost),
+            Reply::Lost => self.outbox.note(Reason::StoreLost),
             Reply::Read => {}
         }
         // A wait that was stated while the store took its time may cover the calls that it has just let go.
-        if reply == Reply::Written && !self.accounts.get(key).replica.has_unwritten_wait() {
+        if matches!(reply, Reply::Written { .. }) && !self.accounts.get(key).replica.has_unwritten_wait() {
             self.commit(key, offer);
         } else {
             for (id, _) in offer {
@@ -84,7 +96,7 @@ impl Engine {
 
     fn note_store(&mut self, down: bool) {
         if std::mem::replace(&mut self.store_is_down, down) != down {
-            self.outbox.store_news = Some(if down { Reason::StoreUnavailable } else { Reason::StoreRestored });
+            self.outbox.note(if down { Reason::StoreUnavailable } else { Reason::StoreRestored });
         }
     }
 }

@@ -114,8 +114,7 @@ impl Explanation {
 
 /// A limit that refused the call and names no reset comes back when the wait ends.
 fn reset_in_ms(limit: &StatedLimit, reading: &Reading, server_now: f64) -> Option<f64> {
-    let has_refused =
-        limit.remaining == Some(0.0) && matches!(reading.verdict, Verdict::Throttled(_) | Verdict::Spent(_));
+    let has_refused = limit.remaining == Some(0.0) && reading.verdict.refusal().is_some();
     Some(limit.reset.or(reading.wait.filter(|_| has_refused))?.delay_ms(server_now))
 }
 

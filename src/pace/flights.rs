@@ -47,6 +47,11 @@ impl Flights {
         self.waiters.retain(|waiter| waiter.1 > now);
     }
 
+    /// Whether the lease of another process than `owner` has run out.
+    pub fn has_silent_peer(&self, owner: u32, now: f64) -> bool {
+        self.flights.iter().any(|flight| flight.owner != owner && flight.expires <= now)
+    }
+
     pub fn take_off(&mut self, owner: u32, berth: Berth, now: f64) {
         if let Some(flight) = self.flights.iter_mut().find(|flight| flight.owner == owner && flight.berth == berth) {
             flight.count += 1;

@@ -59,6 +59,11 @@ impl Record {
         self.flights.renew(owner, now);
     }
 
+    /// Whether [`Record::advance`] would forget another process's calls.
+    pub fn has_silent_peer(&self, owner: u32, now: f64) -> bool {
+        self.flights.has_silent_peer(owner, now)
+    }
+
     /// This record, with the name of `other`. One that `reset()` left has none.
     pub fn named_as(self, other: &Record) -> Self {
         Self { origin: other.origin.clone(), account: other.account, ..self }

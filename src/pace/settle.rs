@@ -39,10 +39,7 @@ impl Record {
     }
 
     fn learn(&mut self, ask: &Ask, ticket: &Ticket, report: &Report, reading: &Reading) {
-        let reach = match reading.verdict {
-            Verdict::Throttled(reach) | Verdict::Spent(reach) => Some(reach),
-            _ => None,
-        };
+        let reach = reading.verdict.refusal();
         let refused = reach.is_some_and(|reach| reach != Reach::Call);
         let lead = self.server_clock.lead(report, refused);
         let block = Block::from_report(report).filter(|_| reach != Some(Reach::Call));

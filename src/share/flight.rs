@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::pace::{Ask, Record, Report, Ticket};
-use crate::reading::{Reading, Verdict};
+use crate::reading::Reading;
 
 /// A larger difference between two readings of one time means that the record's clock has changed.
 const SAME_CLOCK_MS: f64 = 100.0;
@@ -58,7 +58,7 @@ impl Landing {
 
     /// Whether other processes must hear of it at once.
     pub fn is_urgent(&self) -> bool {
-        let refused = |answer: &Answer| matches!(answer.reading.verdict, Verdict::Throttled(_) | Verdict::Spent(_));
+        let refused = |answer: &Answer| answer.reading.verdict.refusal().is_some();
         self.states_wait() || self.answer.as_ref().is_some_and(refused)
     }
 

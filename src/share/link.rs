@@ -48,7 +48,10 @@ pub struct Swap {
 /// How an exchange ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
-    Written,
+    /// `freed` says that the write dropped the reservations of a silent process.
+    Written {
+        freed: bool,
+    },
     /// Nothing was written, and the record is now the store's.
     Read,
     /// Nothing was written, and the store's value is damaged or has vanished.
@@ -74,6 +77,8 @@ pub struct Write {
     pub text: String,
     /// How many of the unwritten landings it holds.
     pub landings: usize,
+    /// It drops the reservations of a silent process.
+    pub frees: bool,
 }
 
 #[derive(Default)]

@@ -110,6 +110,7 @@ impl Replica {
             }
             _ => std::mem::take(&mut self.record),
         };
+        let frees = draft.has_silent_peer(self.owner, now.record);
         self.catch_up(&mut draft, now);
         let gives_way = self.link.as_ref().is_some_and(|link| link.gives_way(demand));
         let (decided, awaits_answer) =
@@ -123,8 +124,8 @@ impl Replica {
         link.set_polling(awaits_answer == Some(true), local);
         let noticed = draft.set_waiting(self.owner, self.waiting, now.record);
         let renews = self.flying > 0 && link.lease_is_due(local);
-        if decided || noticed || renews || !link.unwritten.is_empty() || link.carried.is_some() {
-            let write = Write { text: encode(&draft), record: draft, landings: link.unwritten.len() };
+        if decided || noticed || renews || frees || !link.unwritten.is_empty() || link.carried.is_some() {
+            let write = Write { text: encode(&draft), record: draft, landings: link.unwritten.len(), frees };
             return self.ask(number, local, Some(write));
         }
         self.record = draft;
@@ -160,8 +161,9 @@ impl Replica {
         // A client that reconnects may send a swap twice, and the second finds what the first wrote.
         if let Some(write) = exchange.write.filter(|write| swapped || value.as_ref() == Some(&write.text)) {
             link.written(write.record.other_waiters(self.owner), now, rng);
+            let freed = write.frees;
             self.adopt(write);
-            return Reply::Written;
+            return Reply::Written { freed };
         }
         let was_down = link.retry_at.is_some();
         // A value that is missing or damaged is replaced by what this process knows.

@@ -84,6 +84,14 @@ fn a_killed_process_blocks_nobody() {
     let figures = job.run();
     assert!(figures.outcomes.iter().filter(|outcome| outcome.ok).count() >= 145);
     assert!(figures.finished[1] < 30_000.0, "{} ms", figures.finished[1]);
+    assert_eq!(store_news(&Job { calls: 800, ..job }.run(), Reason::PeerLost), 1);
+}
+
+#[test]
+fn each_process_says_once_that_its_clock_is_wrong_and_a_sound_fleet_says_nothing() {
+    assert_eq!(store_news(&Job { skew_ms: 180_000.0, ..fleet(4) }.run(), Reason::ClockSkew), 4);
+    let slow = Job { work: (100.0, 40_000.0), ..fleet(4) }.run();
+    assert!(slow.events.iter().all(|event| event.kind != "store"));
 }
 
 #[test]

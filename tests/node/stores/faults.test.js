@@ -80,6 +80,7 @@ describe("a worker is killed while it holds a reservation", { concurrency: true 
       await ended;
       assert.equal((await api.call(worker, "/open", "usual", { maxWaitMs: 0 })).attempts, 0);
       await api.assertServes(worker);
+      assert.deepEqual(await storeWarnings(worker), ["peer_lost"]);
     });
   }
 });
@@ -183,7 +184,8 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
           assert.ok(Math.abs(error) < MINUTE, `retryAt is off by ${error} ms`);
           await api.assertServes(hearer);
         }
-        assert.deepEqual(await storeWarnings(skewed), []);
+        assert.deepEqual(await storeWarnings(skewed), ["clock_skew"]);
+        assert.deepEqual(await storeWarnings(peer), []);
       });
     }
   });
