@@ -3,7 +3,7 @@
 use crate::profile::{DefaultWait, Rule};
 use crate::read::body::Body;
 use crate::read::time::{SECOND_MS, delay};
-use crate::reading::{Moment, Reading, StatedLimit, Verdict};
+use crate::reading::{Moment, Reading, StatedLimit};
 
 /// The wait that the server stated, or implied by the reset of the limit that refused the call.
 pub fn stated_wait_ms(reading: &Reading, server_now: f64) -> Option<f64> {

@@ -13,7 +13,7 @@ use crate::headers::Headers;
 use crate::read::date::date;
 use crate::read::evidence::Evidence;
 use crate::read::value::spelled;
-use crate::reading::{Reading, StatedLimit, Unit, Verdict};
+use crate::reading::{Reading, StatedLimit, Unit};
 use crate::reason::Reason;
 use crate::target::{Request, Target};
 
