@@ -11,11 +11,11 @@ install_wasm_toolchain() {
   mkdir -p "$HOLDOFF_CACHE"
   rm -rf "$prefix"
   if rustup toolchain install "$HOLDOFF_RUST_VERSION" --no-self-update --profile minimal \
-    --component clippy,rustfmt --target "$target" >&2; then
+    --component clippy,rustfmt,rust-src --target "$target" >&2; then
     ln -s "$(rustup run "$HOLDOFF_RUST_VERSION" rustc --print sysroot)" "$prefix"
   elif command -v micromamba >/dev/null; then
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-      "rust=$HOLDOFF_RUST_VERSION" "rust-std-$target=$HOLDOFF_RUST_VERSION" >&2
+      "rust=$HOLDOFF_RUST_VERSION" "rust-std-$target=$HOLDOFF_RUST_VERSION" "rust-src=$HOLDOFF_RUST_VERSION" >&2
   else
     echo "Rust $HOLDOFF_RUST_VERSION could not be installed. Install rustup or micromamba, and run this again." >&2
     return 1
@@ -24,7 +24,8 @@ install_wasm_toolchain() {
 
 use_wasm_toolchain() {
   local prefix=$HOLDOFF_CACHE/rust-$HOLDOFF_RUST_VERSION
-  [[ -d $prefix/lib/rustlib/wasm32-unknown-unknown ]] || install_wasm_toolchain "$prefix" || return
+  [[ -d $prefix/lib/rustlib/wasm32-unknown-unknown && -d $prefix/lib/rustlib/src ]] ||
+    install_wasm_toolchain "$prefix" || return
   export PATH=$prefix/bin:$PATH
 }
 

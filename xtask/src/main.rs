@@ -4,23 +4,16 @@
 
 use std::{env, fs, path::Path};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use base64::{Engine, engine::general_purpose::STANDARD};
-use walrus::{FunctionKind, Module};
 use wasm_bindgen_cli_support::Bindgen;
 
 const NOTICE: &str = "// Written by scripts/build-wasm. Do not edit.\n";
-/// Parts of the names of functions that only a panic runs. The engine formats nothing with `Debug` itself.
-const PANICS: [&str; 8] = [
-    "::panicking::",
-    "::fmt::Debug>::fmt",
-    "::unwrap_failed",
-    "::expect_failed",
-    "::slice_error_fail",
-    "::slice_index_fail",
-    "::raw_vec::capacity_overflow",
-    "::handle_alloc_error",
-];
+/// The glue copies text into the wasm a character at a time, from this line on.
+const COPY_STARTS: &str = "let offset = 0;";
+/// The encoder is quicker for all but short texts. One that fits a byte for each character was ASCII, and is done.
+const COPY_AT_ONCE: &str =
+    "let offset = len > 40 && cachedTextEncoder.encodeInto(arg, mem.subarray(ptr, ptr + len)).read === len ? len : 0;";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -41,10 +34,11 @@ fn bind(wasm: &Path, folder: &Path) -> Result<()> {
         .typescript(true)
         .omit_default_module_path(true)
         .generate_output()?;
+    ensure!(output.js().matches(COPY_STARTS).count() == 1, "wasm-bindgen has changed how it copies text");
     let glue = format!(
         "{NOTICE}// @ts-nocheck\nexport function instantiate(module, queueMicrotask) {{\n{}\n\
          wasm_bindgen.initSync({{ module }});\nreturn wasm_bindgen;\n}}\n",
-        output.js()
+        output.js().replace(COPY_STARTS, COPY_AT_ONCE)
     );
     let types = format!(
         "{NOTICE}{}\nexport function instantiate(\n    module: WebAssembly.Module,\n    \
@@ -53,20 +47,7 @@ fn bind(wasm: &Path, folder: &Path) -> Result<()> {
     );
     fs::write(folder.join("glue.js"), glue)?;
     fs::write(folder.join("glue.d.ts"), types)?;
-    trap_on_panic(output.wasm_mut());
     output.wasm_mut().emit_wasm_file(wasm)
-}
-
-/// A panic words a message that nothing prints, and then traps. If it traps at once, wasm-opt can drop the wording.
-fn trap_on_panic(module: &mut Module) {
-    for function in module.funcs.iter_mut() {
-        let panics = function.name.as_deref().is_some_and(|name| PANICS.iter().any(|part| name.contains(part)));
-        if let (true, FunctionKind::Local(local)) = (panics, &mut function.kind) {
-            let mut body = local.builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-        }
-    }
 }
 
 /// Puts `wasm` in a module of `folder`, which every runtime and bundler loads with no set-up.
