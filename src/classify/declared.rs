@@ -85,6 +85,7 @@ impl<'a> Declared<'a> {
         shortfall_wait
     }
 
+    #[inline(never)]
     fn limit(&self, declared: &DeclaredLimit) -> Option<StatedLimit> {
         let limit = self.number(declared.limit.as_ref());
         let unused = || Some((limit? - self.number(declared.used.as_ref())?).max(0.0));

@@ -38,6 +38,7 @@ pub fn may_turn_on_body(status: u16) -> bool {
 }
 
 impl Facts<'_> {
+    #[inline(never)]
     fn failure(&self) -> Finding {
         let codes: Vec<&str> = self.head.code.iter().chain(&self.body.codes).copied().collect();
         let labels = [&self.head.labels[..], &self.body.labels[..]].concat();

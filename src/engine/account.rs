@@ -93,6 +93,7 @@ impl Accounts {
     }
 
     /// Forgets the idle accounts that were used longest ago, and last of all those that the server has blocked.
+    #[inline(never)]
     fn sweep(&mut self, spared: u64, now: f64) {
         let mut idle = Order::new();
         for (&key, account) in self.by_key.iter().filter(|(key, account)| **key != spared && account.is_idle()) {

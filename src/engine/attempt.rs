@@ -68,6 +68,7 @@ impl Engine {
         }
     }
 
+    #[inline(never)]
     pub(super) fn failed(&mut self, mut call: Box<Call>, failure: Failure, redirected: bool) {
         let Some(flight) = call.take_flight() else { return self.keep(call) };
         self.land(&call, flight, None);
@@ -189,6 +190,7 @@ impl Engine {
         Ok(stated_ms.filter(|&ms| ms > 0.0).unwrap_or_else(own_ms))
     }
 
+    #[inline(never)]
     fn wait_after_fault(&mut self, call: &mut Call, most_retries: Option<u32>) -> Result<f64, Reason> {
         let now = self.time.now;
         call.faults += 1;

@@ -11,6 +11,7 @@ use crate::share::{account_of, decode, encode};
 const BLANK_TTL_MS: u64 = 32 * 86_400_000;
 
 impl Engine {
+    #[inline(never)]
     pub(super) fn show_limits(&mut self, stored: &[Stored]) {
         let mut limits = Vec::new();
         let mut shown = Vec::new();
@@ -32,6 +33,7 @@ impl Engine {
         self.outbox.push(Output::Limits { sharing: self.shared && !self.store_is_down, limits });
     }
 
+    #[inline(never)]
     pub(super) fn reset(&mut self) {
         for key in self.accounts.keys() {
             let account = self.accounts.get(key);
@@ -43,6 +45,7 @@ impl Engine {
     }
 
     /// Drops the clients and calls of an earlier PHP request, and keeps what was learnt.
+    #[inline(never)]
     pub(super) fn drop_callers(&mut self) {
         self.clients.clear();
         self.calls.clear();

@@ -166,6 +166,7 @@ impl Engine {
         self.last_number
     }
 
+    #[inline(never)]
     fn cancel(&mut self, mut call: Box<Call>) {
         match std::mem::replace(&mut call.stage, Stage::New) {
             Stage::Queued(class) => self.accounts.get(call.account).local.queue.remove(class, call.place()),

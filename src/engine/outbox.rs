@@ -143,5 +143,5 @@ impl Outbox {
 
 /// With no query, and with ids and secrets in the path collapsed.
 fn url_of(call: &Call) -> String {
-    [call.target.origin.as_str(), &call.target.path].concat()
+    [&*call.target.origin, &call.target.path].concat()
 }

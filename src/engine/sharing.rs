@@ -53,6 +53,7 @@ impl Engine {
         self.timers.set(Owner::Account, key, &mut account.timer, at);
     }
 
+    #[inline(never)]
     pub(super) fn swapped(&mut self, exchange: u64, swapped: bool, value: Option<String>, store_now: Option<f64>) {
         let Some(key) = self.exchanges.remove(&exchange) else { return };
         let is_skewed = store_now.is_some_and(|store_now| (store_now - self.time.wall).abs() > SKEW_MS);

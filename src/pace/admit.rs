@@ -40,6 +40,7 @@ impl Record {
     }
 
     /// The earliest that a call could go with `ahead` others before it, on the server's word or the caller's bounds.
+    #[inline(never)]
     pub fn forecast(&self, ask: &Ask, ahead: usize, now: f64) -> f64 {
         let ahead = ahead as f64;
         let own = ask.limit.and_then(|limit| ration_key(ask, limit));

@@ -136,6 +136,7 @@ impl Lane {
             && self.gauges.iter().zip(&other.gauges).all(alike)
     }
 
+    #[inline(never)]
     pub fn absorb(&mut self, other: Lane) {
         for (ours, theirs) in self.gauges.iter_mut().zip(&other.gauges) {
             ours.absorb(theirs);

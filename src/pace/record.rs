@@ -106,6 +106,7 @@ impl Record {
     }
 
     /// Takes over the waits that were learnt in another copy, while the store was out of reach.
+    #[inline(never)]
     pub fn keep_blocks_of(&mut self, other: &Record) {
         let shift = self.clock_lead - other.clock_lead;
         if let Some(block) = other.block {

@@ -39,6 +39,7 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
+    #[inline(never)]
     pub fn read(fields: &'a [Field], server_now: f64, evidence: &mut Evidence) -> Self {
         let mut body = Body::default();
         let mut ranks = Vec::new();
@@ -94,6 +95,7 @@ impl<'a> Body<'a> {
     }
 
     /// The code to report: a name rather than a number, and never the status over again.
+    #[inline(never)]
     pub fn best_code(&self, status: u16) -> Option<&'a str> {
         let codes = || self.codes.iter().map(|code| without_namespace(code)).filter(|code| is_token(code));
         let is_name =

@@ -9,12 +9,17 @@ use crate::reading::Moment;
 /// A whole text that is a date. One without a zone is in UTC.
 pub fn date(text: &str) -> Option<Moment> {
     let date = match text.as_bytes() {
-        [b'0'..=b'9', _, _, _, b'-', ..] => OffsetDateTime::parse(&as_rfc_3339(text)?, &Rfc3339).ok()?,
+        [b'0'..=b'9', _, _, _, b'-', ..] => iso_date(text)?,
         _ => mail_date(text).or_else(|| mail_date(&as_rfc_2822(text)?))?,
     };
     let fraction_ms = date.nanosecond().div_ceil(1_000_000);
     let ms = (date.unix_timestamp() as f64 * SECOND_MS + f64::from(fraction_ms)).max(0.0);
     Some(Moment { ms, absolute: true, grain_ms: if fraction_ms == 0 { SECOND_MS } else { 1.0 } })
+}
+
+#[inline(never)]
+fn iso_date(text: &str) -> Option<OffsetDateTime> {
+    OffsetDateTime::parse(&as_rfc_3339(text)?, &Rfc3339).ok()
 }
 
 fn mail_date(text: &str) -> Option<OffsetDateTime> {
@@ -35,6 +40,7 @@ fn as_rfc_3339(text: &str) -> Option<String> {
 }
 
 /// Puts HTTP's two obsolete forms, and JavaScript's, in today's order.
+#[inline(never)]
 fn as_rfc_2822(text: &str) -> Option<String> {
     let words: Vec<&str> = text.split_ascii_whitespace().take(7).collect();
     let words = match words[..] {

@@ -65,6 +65,7 @@ impl Flattener<'_> {
     }
 
     /// Each run of text, under the name of the element that opens just before it. Error pages are seldom well formed.
+    #[inline(never)]
     fn add_markup(&mut self, markup: &str) {
         for (tag, text) in markup.split('<').filter_map(|piece| cut(piece, b'>')) {
             let name = tag.split_ascii_whitespace().next().unwrap_or_default();

@@ -15,6 +15,7 @@ use crate::reading::{Moment, StatedLimit};
 
 thread_local! {
     static NAMES: Memo<Option<Rc<Name>>> = const { Memo::new(|name| Name::of_header(name).map(Rc::new)) };
+    static DATES: Memo<Option<f64>> = const { Memo::new(|text| date(text).map(|date| date.ms)) };
 }
 
 /// What the headers said.
@@ -72,7 +73,7 @@ impl<'a> Head<'a> {
                     head.invites_any_method = text.eq_ignore_ascii_case("x-should-retry") && flag(value) == Some(true);
                 }
                 Role::Replayed => head.replayed = flag(value) == Some(true),
-                Role::Date => head.date_ms = date(value).map(|date| date.ms),
+                Role::Date => head.date_ms = DATES.with(|dates| dates.get(value)),
                 Role::Age => head.cached = number(value).is_some_and(|seconds| seconds > 0.0),
                 Role::ContentType => head.content_type = value,
                 Role::ContentLength => head.has_no_body = value == "0",
@@ -83,6 +84,7 @@ impl<'a> Head<'a> {
     }
 
     /// A repeated header is a list, in which a date has a comma of its own.
+    #[inline(never)]
     fn add_waits(&mut self, name: &str, value: &str, unit_ms: f64, server_now: f64, evidence: &mut Evidence) {
         const MOST_WAITS: usize = 16;
         let members: Vec<&str> = pieces(value, b',').take(MOST_WAITS).collect();

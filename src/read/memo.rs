@@ -1,13 +1,13 @@
-//! Remembers what names mean. The same few header names come with every call, and are worked out once.
+//! Remembers what texts mean. The same few hosts, header names and dates come with every call, and are worked out once.
 
 use std::cell::RefCell;
 
 const SETS: usize = 64;
-/// Names that fall into one set do not push each other out until it holds this many.
-const NAMES_IN_SET: usize = 4;
-const LONGEST_NAME: usize = 96;
+/// Texts that fall into one set do not push each other out until it holds this many.
+const TEXTS_IN_SET: usize = 4;
+const LONGEST_KEPT: usize = 256;
 
-/// A bounded cache of a pure function of a name.
+/// A bounded cache of a pure function of a text.
 pub struct Memo<T> {
     sets: RefCell<[Set<T>; SETS]>,
     meaning_of: fn(&str) -> T,
@@ -15,28 +15,34 @@ pub struct Memo<T> {
 
 type Set<T> = Vec<(Box<str>, T)>;
 
-impl<T: Clone + Default> Memo<T> {
+impl<T: Clone> Memo<T> {
     /// An empty cache of `meaning_of`.
     pub const fn new(meaning_of: fn(&str) -> T) -> Self {
         Self { sets: RefCell::new([const { Vec::new() }; SETS]), meaning_of }
     }
 
-    /// What a name means. An empty or absurdly long one means nothing.
-    pub fn get(&self, name: &str) -> T {
-        let bytes = name.as_bytes();
-        if bytes.is_empty() || bytes.len() > LONGEST_NAME {
-            return T::default();
+    /// What a text means.
+    pub fn get(&self, text: &str) -> T {
+        let bytes = text.as_bytes();
+        if bytes.is_empty() || bytes.len() > LONGEST_KEPT {
+            return (self.meaning_of)(text);
         }
         let hash = bytes.len() * 7 + usize::from(bytes[bytes.len() - 1]) * 3 + usize::from(bytes[bytes.len() / 2]);
         let set = &mut self.sets.borrow_mut()[hash % SETS];
-        if let Some((_, meaning)) = set.iter().find(|(known, _)| **known == *name) {
+        if let Some((_, meaning)) = set.iter().find(|(known, _)| are_equal(known.as_bytes(), bytes)) {
             return meaning.clone();
         }
-        let meaning = (self.meaning_of)(name);
-        if set.len() == NAMES_IN_SET {
+        let meaning = (self.meaning_of)(text);
+        if set.len() == TEXTS_IN_SET {
             set.remove(0);
         }
-        set.push((name.into(), meaning.clone()));
+        set.push((text.into(), meaning.clone()));
         meaning
     }
+}
+
+/// In wasm, `==` compares a byte at a time.
+fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    let ((ours, our_rest), (theirs, their_rest)) = (one.as_chunks::<8>(), other.as_chunks::<8>());
+    one.len() == other.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours == theirs) && our_rest == their_rest
 }

@@ -1,7 +1,7 @@
 //! What a header or a field is for, by the words of its name: in any order, with any prefix, hyphenated or not.
 
 use super::time::{SECOND_MS, duration, unit_ms, window_ms};
-use super::words::{Words, is_among};
+use super::words::{LONGEST_NAME, Words, is_among};
 use crate::reading::Unit;
 
 /// What a value tells.
@@ -96,7 +96,7 @@ const OTHER_SUBJECTS: &str = "page|pages|pagination|paging|storage|disk|upload|s
 impl Name {
     /// A header's name, in any letter case. None if it tells nothing that holdoff uses.
     pub fn of_header(name: &str) -> Option<Name> {
-        let name = name.to_ascii_lowercase();
+        let name = (name.len() <= LONGEST_NAME).then(|| name.to_ascii_lowercase())?;
         let words = separated(&name);
         let role = match name.as_str() {
             "date" => Role::Date,

@@ -44,7 +44,7 @@ pub fn moment(text: &str, unit_ms: f64) -> Option<Moment> {
     let Some(count) = decimal(text) else {
         return duration(text).or_else(|| date(text));
     };
-    let grain_ms = |unit_ms: f64| if unit_ms >= SECOND_MS && !text.contains('.') { SECOND_MS } else { 1.0 };
+    let grain_ms = |unit_ms: f64| if unit_ms >= SECOND_MS && cut(text, b'.').is_none() { SECOND_MS } else { 1.0 };
     // From 2001 to 2286, in seconds, milliseconds, microseconds or nanoseconds.
     let epoch_unit_ms = [SECOND_MS, 1.0, 1e-3, 1e-6].into_iter().find(|unit| (1e12..1e13).contains(&(count * unit)));
     Some(match epoch_unit_ms {

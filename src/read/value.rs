@@ -16,13 +16,13 @@ pub fn decimal(text: &str) -> Option<f64> {
             b'.' if !in_fraction => in_fraction = true,
             b'0'..=b'9' if divisor >= 1e9 => {}
             b'0'..=b'9' => {
-                digits = Some(f64::min(digits.unwrap_or(0.0) * 10.0 + f64::from(byte - b'0'), 1e30));
+                digits = Some(digits.unwrap_or(0.0) * 10.0 + f64::from(byte - b'0'));
                 divisor *= if in_fraction { 10.0 } else { 1.0 };
             }
             _ => return None,
         }
     }
-    Some(digits? / divisor)
+    Some(f64::min(digits?, 1e30) / divisor)
 }
 
 /// A number as [`number`] reads it, rounded up to a millionth. A full float printer would add 12 kB to the wasm.
@@ -62,8 +62,34 @@ pub fn unquoted(text: &str) -> &str {
 
 /// The text before and after the first `separator`, which is ASCII. Quicker than `split_once` on short texts.
 pub fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
-    let at = text.bytes().position(|byte| byte == separator)?;
+    let at = find(text.as_bytes(), separator)?;
     Some((&text[..at], &text[at + 1..]))
+}
+
+/// As `str::split`, by [`cut`].
+pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let piece;
+        (piece, rest) = cut(text, separator).unzip();
+        Some(piece.unwrap_or(text))
+    })
+}
+
+/// Looks at eight bytes at a time, as `memchr` does where there are no vector instructions.
+fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = bytes.as_chunks();
+    for (index, &word) in words.iter().enumerate() {
+        // The wanted bytes become zeros, and the first zero is the first to borrow its top bit.
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(wanted));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(8 * index + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + rest.iter().position(|&byte| byte == wanted)?)
 }
 
 /// At most the first `most_bytes` of a text.

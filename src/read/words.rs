@@ -1,5 +1,8 @@
 //! Text as words, so that `rateLimited`, `RATE_LIMITED` and `Rate-limited` are one thing.
 
+/// A header or a parameter with a longer name means nothing.
+pub const LONGEST_NAME: usize = 96;
+
 /// Lower-case words, each with a space before and after it.
 #[derive(Clone, Debug)]
 pub struct Words(String);

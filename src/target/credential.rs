@@ -11,12 +11,11 @@ use super::{Parts, fingerprint, path};
 use crate::profile::Profile;
 use crate::read::memo::Memo;
 use crate::read::value::{cut, pieces, unquoted};
-use crate::read::words::Words;
+use crate::read::words::{LONGEST_NAME, Words};
 
 /// What a header or a parameter carries.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Carries {
-    #[default]
     Nothing,
     /// Says who calls.
     Credential,
@@ -28,7 +27,7 @@ enum Carries {
 }
 
 thread_local! {
-    static NAMES: Memo<Carries> = const { Memo::new(carries) };
+    static NAMES: Memo<Carries> = const { Memo::new(|name| if name.len() > LONGEST_NAME { Carries::Nothing } else { carries(name) }) };
 }
 
 fn carries(name: &str) -> Carries {
@@ -142,7 +141,7 @@ impl Search {
 
     fn add_url(&mut self, parts: &Parts) {
         let decoded = |text| Cow::from(percent_decode_str(text));
-        if let Some(user) = parts.address.user() {
+        if let Some(user) = &parts.address.site.user {
             self.add(Rank::Header, &decoded(user));
         }
         for (name, value) in parameters(parts.query).filter(|(_, value)| !value.is_empty()) {
@@ -162,6 +161,6 @@ impl Search {
 }
 
 fn is_signed(value: &str) -> bool {
-    value.contains(',')
+    cut(value, b',').is_some()
         && pieces(value, b',').filter_map(|pair| cut(pair, b'=')).any(|(name, _)| carries(name) == Carries::Secret)
 }

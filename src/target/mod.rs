@@ -40,7 +40,7 @@ pub struct Target {
     /// In upper case.
     pub method: String,
     /// Scheme, host and port.
-    pub origin: String,
+    pub origin: Rc<str>,
     /// A hash of the credential.
     pub account: u64,
     /// A hash of the method and `path`.
@@ -62,22 +62,21 @@ pub struct Target {
 impl Target {
     /// Identifies a call, under `profile` or else the one for its host. A URL that does not parse gets an opaque origin.
     pub fn new(request: &Request, profile: Option<&Rc<Profile>>) -> Target {
-        let (address, origin, query) = Address::parse(request.url);
-        let host = address.host();
-        let profile = profile.cloned().unwrap_or_else(|| Profile::for_host(host));
+        let (address, query) = Address::parse(request.url);
+        let profile = profile.unwrap_or(&address.site.profile).clone();
         let parts = Parts { headers: request.headers, query, address: &address };
         let Credentials { account, secrets, has_idempotency_key } = Credentials::find(&parts, &profile);
         let method = request.method.trim_ascii().to_ascii_uppercase();
         let path = path::collapse(&address, &secrets);
         let route = fingerprint(&[method.as_bytes(), path.as_bytes()]);
-        let call = Call { method: &method, host, path: address.path() };
+        let call = Call { method: &method, host: &address.site.host, path: &address.path };
         let (scope, scope_in_body) = scope::find(&profile, call, &parts, route);
         Target {
             repeatable: has_idempotency_key || is_safe(&profile, call),
             family: fingerprint(&[path::family(&path).as_bytes()]),
             profile,
             method,
-            origin,
+            origin: address.site.origin.clone(),
             account,
             route,
             path,
@@ -107,7 +106,7 @@ impl Target {
     }
 
     pub(crate) fn call(&self) -> Call<'_> {
-        Call { method: &self.method, host: self.address.host(), path: self.address.path() }
+        Call { method: &self.method, host: &self.address.site.host, path: &self.address.path }
     }
 }
 
@@ -139,7 +138,7 @@ impl<'a> Parts<'a> {
         let text = match source.place {
             Place::Header => self.headers.get(&source.name)?,
             Place::Query => address::parameter(self.query, &source.name)?,
-            Place::Path => self.address.path(),
+            Place::Path => &self.address.path,
             Place::Body | Place::Route => return None,
         };
         source.trim(text)

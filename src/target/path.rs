@@ -2,7 +2,7 @@
 
 use super::address::Address;
 use super::secrets::Secrets;
-use crate::read::value::cut;
+use crate::read::value::{cut, split};
 
 const ID: &str = ":id";
 const MOST_SEGMENTS: usize = 12;
@@ -13,8 +13,8 @@ const SHORTEST_KEY: usize = 20;
 
 /// The path with `:id` for each segment that is not made of plain words.
 pub fn collapse(address: &Address, secrets: &Secrets) -> String {
-    let mut route = String::with_capacity(address.path().len().min(64));
-    for segment in segments(address.path()).take(MOST_SEGMENTS) {
+    let mut route = String::with_capacity(address.path.len().min(64));
+    for segment in segments(&address.path).take(MOST_SEGMENTS) {
         let is_kept = (is_version(segment) || is_plain(segment)) && !secrets.are_in(segment);
         route.push('/');
         route.push_str(if is_kept { segment } else { ID });
@@ -32,10 +32,10 @@ pub fn family(route: &str) -> &str {
 
 /// The part of a path that is a credential: what follows `webhooks`, a key after the version, or `bot123:token`.
 pub fn credential(address: &Address) -> Option<&str> {
-    let path = address.path();
+    let path = &address.path;
     let mut follows_marker = false;
     let (mut start, mut previous) = (0, "");
-    for (index, segment) in path.split('/').enumerate() {
+    for (index, segment) in split(path, b'/').enumerate() {
         if follows_marker {
             return up_to_key(&path[start..]);
         }
@@ -43,8 +43,8 @@ pub fn credential(address: &Address) -> Option<&str> {
         if is_placed_like_a_key && is_key(segment) {
             return Some(segment);
         }
-        follows_marker =
-            is_marker(segment) || (index == 1 && cut(address.host(), b'.').is_some_and(|(name, _)| is_marker(name)));
+        follows_marker = is_marker(segment)
+            || (index == 1 && cut(&address.site.host, b'.').is_some_and(|(name, _)| is_marker(name)));
         (start, previous) = (start + segment.len() + 1, segment);
     }
     None
@@ -52,11 +52,11 @@ pub fn credential(address: &Address) -> Option<&str> {
 
 /// The segments that are long and random enough to be a credential, wherever they stand.
 pub fn possible_keys(address: &Address) -> impl Iterator<Item = &str> {
-    segments(address.path()).filter(|segment| is_key(segment))
+    segments(&address.path).filter(|segment| is_key(segment))
 }
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|segment| !segment.is_empty())
+    split(path, b'/').filter(|segment| !segment.is_empty())
 }
 
 fn is_marker(word: &str) -> bool {
@@ -68,7 +68,7 @@ fn is_marker(word: &str) -> bool {
 /// What follows a key, as in `/messages/123`, does not change whose call it is.
 fn up_to_key(rest: &str) -> Option<&str> {
     let mut end = 0;
-    for segment in rest.split('/') {
+    for segment in split(rest, b'/') {
         end += segment.len() + 1;
         if is_key(segment) {
             break;

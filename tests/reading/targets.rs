@@ -24,9 +24,18 @@ fn ids_are_collapsed_and_words_are_kept() {
 #[test]
 fn an_origin_has_one_spelling_and_no_user() {
     for url in ["https://API.Example.com:443/a", "HTTPS://ann:pw@api.example.com", " https://api.example.com?x"] {
-        assert_eq!(target(&format!("GET {url}"), "").origin, "https://api.example.com");
+        assert_eq!(&*target(&format!("GET {url}"), "").origin, "https://api.example.com");
     }
-    assert_eq!(target("GET http://[::1]:8080/a", "").origin, "http://[::1]:8080");
+    assert_eq!(&*target("GET http://[::1]:8080/a", "").origin, "http://[::1]:8080");
+}
+
+#[test]
+fn a_url_that_does_not_parse_shows_none_of_its_text() {
+    for url in ["https://ann:pass/word@api.example.com/items", "api.example.com/v1/items/all", ""] {
+        let target = target(&format!("GET {url}"), "");
+        assert!(target.origin.starts_with("opaque:") && target.path == "/", "{target:?}");
+    }
+    assert_eq!(format!("{:?}", target("GET /v1/users/7/keys?x=1", "")), "GET relative:/v1/users/:id/keys");
 }
 
 #[test]

@@ -63,6 +63,7 @@ impl Blind {
         }
     }
 
+    #[inline(never)]
     pub fn refused(&mut self, ticket: &Ticket, report: &Report, reach: Reach, wait_stated: bool, traffic: &Traffic) {
         if ticket.number > 0 {
             self.streak.note(true, report);

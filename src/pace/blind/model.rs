@@ -103,6 +103,7 @@ impl Model {
         self.run.sent += if self.closed && self.closures == 1 { served } else { 0.0 };
     }
 
+    #[inline(never)]
     pub fn hold(&self, traffic: &Traffic, now: f64) -> Option<Hold> {
         if now < self.closure.reopens {
             return Some(Hold::guess(self.closure.reopens, Reason::RateLimited));
@@ -122,6 +123,7 @@ impl Model {
         }
     }
 
+    #[inline(never)]
     pub fn charge(&mut self, traffic: &Traffic, now: f64) {
         self.suspected_crowd.take_if(|most| traffic.in_flight >= *most);
         if let Some((sent, _)) =
@@ -143,6 +145,7 @@ impl Model {
         }
     }
 
+    #[inline(never)]
     pub fn served(&mut self, report: &Report) {
         if self.closed && report.sent > self.closure.refused_at {
             self.reopen(report.sent);

@@ -60,16 +60,19 @@ impl<'a> Member<'a> {
             Figure::Window => (&mut self.window_ms, window_ms(text, time_unit_ms)),
             Figure::Cost => (&mut self.cost, number(text)),
             Figure::Refill => (&mut self.refill, number(text).filter(|&units| units > 0.0)),
-            _ if number(text).is_none() => return self.set_pair(figure, text).is_some(),
             Figure::Limit | Figure::Policy => (&mut self.limit, number(text)),
             Figure::Remaining => (&mut self.remaining, number(text)),
             Figure::Used => (&mut self.used, number(text)),
         };
+        if value.is_none() && matches!(figure, Figure::Limit | Figure::Policy | Figure::Remaining | Figure::Used) {
+            return self.set_pair(figure, text).is_some();
+        }
         *slot = value;
         value.is_some()
     }
 
     /// A count with its limit (`32/40`) or its window (`100/min`, `100 per hour`, `100:120`), or a window alone.
+    #[inline(never)]
     fn set_pair(&mut self, figure: Figure, text: &str) -> Option<()> {
         let Some((count, of)) = cut(text, b'/').or_else(|| cut(text, b':')).or_else(|| text.split_once(" per ")) else {
             self.window_ms = Some(duration(text).filter(|window| figure == Figure::Limit && window.ms > 0.0)?.ms);
