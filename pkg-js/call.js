@@ -27,6 +27,7 @@ export class Call {
   #attempts = 0;
   /** Whether the engine was replaced, and has yet to hear of the last attempt. */
   #unreported = false;
+  #restarted = false;
 
   /**
    * @param {Engine} engine
@@ -40,6 +41,11 @@ export class Call {
     this.#client = client;
     this.#events = events;
     this.#request = request;
+  }
+
+  /** Only a response from the network, since a test with fake timers may count on a mock's being handled at once. */
+  get canBeBatched() {
+    return !this.#restarted && (this.#attempt?.response?.type ?? "default") !== "default";
   }
 
   /** @param {Order} order */
@@ -112,6 +118,7 @@ export class Call {
       );
     } else if (invalid) throw new TypeError(invalid.message);
     else {
+      this.#restarted = true;
       this.#unreported = this.#attempt !== undefined;
       this.#begin();
     }
@@ -145,6 +152,8 @@ export class Call {
     const signal = this.#request.abort?.signal;
     if (signal?.aborted) {
       attempt?.discard();
+      // The abort came between the answer and its handling.
+      if (ended.ok) Object.assign(ended, { ok: false, reason: "cancelled" });
       throw recordError(signal.reason, ended);
     }
     if (!attempt) throw new HoldoffError(message, ended, fault);

@@ -10,6 +10,14 @@ export const inBrowser = !process?.versions?.node || process.type === "renderer"
 export const builtin = process?.getBuiltinModule;
 
 /**
+ * Runs a task once the event loop has read the sockets that are ready, or in a browser at once. It is taken now, before
+ * a test puts a fake in its place.
+ *
+ * @type {(task: () => void) => void}
+ */
+export const afterReads = builtin?.("node:timers").setImmediate ?? ((task) => task());
+
+/**
  * @param {string} name
  * @returns {string | undefined}
  */

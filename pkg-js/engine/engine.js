@@ -3,7 +3,8 @@
 /** @import { Clock } from "./clock.js" */
 /** @import { Core, Exchange, Input, Output } from "./protocol.js" */
 import { served } from "../outcome.js";
-import { inBrowser } from "../platform.js";
+import { afterReads, inBrowser } from "../platform.js";
+import { Calls } from "./calls.js";
 import { retireWasm, wasm } from "./wasm.js";
 
 /**
@@ -20,8 +21,9 @@ export class Engine {
   #core;
   /** @type {WeakSet<Client>} */
   #opened = new WeakSet();
-  /** @type {Map<number, Call>} */
-  #calls = new Map();
+  #calls = new Calls();
+  /** @type {Input[]} Answers that have come, for the next step. */
+  #unread = [];
   /** @type {Output[]} The outputs for `ask`. */
   #answers = [];
   #awaited = 0;
@@ -44,7 +46,7 @@ export class Engine {
 
   /** Whether an answer is still to come from a server or the store. */
   get busy() {
-    return this.#awaited > 0;
+    return this.#awaited > 0 || this.#unread.length > 0;
   }
 
   nextId() {
@@ -69,7 +71,7 @@ export class Engine {
    */
   begin(call, client, begin) {
     if (!this.#opened.has(client)) this.#open(client);
-    this.#calls.set(call.id, call);
+    this.#calls.add(call);
     this.step(begin, call);
   }
 
@@ -84,8 +86,20 @@ export class Engine {
     this.#awaited++;
     input.then((known) => {
       this.#awaited--;
-      this.step(asker === this.#core ? known : undefined, call);
+      if (asker !== this.#core) this.step(undefined, call);
+      else if (this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
+      else this.step(known, call);
     });
+  }
+
+  /**
+   * Leaves an answer until those of all ready sockets have come, or any step takes it along. Under load that saves a
+   * quarter of a call's CPU, since the code of the engine, the callers and `fetch` each runs in a row, from the cache.
+   *
+   * @param {Input} answer
+   */
+  #batch(answer) {
+    if (this.#unread.push(answer) === 1) afterReads(() => this.#unread.length > 0 && this.step());
   }
 
   /**
@@ -98,7 +112,8 @@ export class Engine {
     try {
       this.#advance(input);
     } catch (cause) {
-      this.#replace(cause, call ?? this.#calls.values().next().value);
+      // Any answer of a batch may be at fault. The new engine gets them one by one, and that shows which.
+      this.#replace(cause, this.#unread.length > 0 ? undefined : (call ?? this.#calls.oldest));
     }
   }
 
@@ -121,8 +136,11 @@ export class Engine {
   #advance(input) {
     // Only those who share need a seed from `crypto`, which takes milliseconds to load.
     this.#core ??= this.#store ? new (wasm().Engine)(true) : new (wasm().Engine)(false, Math.random() * 2 ** 53);
+    for (const answer of this.#unread) answer(this.#core);
     input?.(this.#core);
-    this.#clock.setAlarm(this.#core.step(this.#clock.now(), this.#clock.wall(), this), this);
+    const wakeAt = this.#core.step(this.#clock.now(), this.#clock.wall(), this);
+    if (this.#unread.length > 0) this.#unread = [];
+    this.#clock.setAlarm(wakeAt, this);
   }
 
   /** @param {Client} client */
@@ -141,8 +159,7 @@ export class Engine {
 
   /** @type {(call: number, attempts: number, waitedMs: number, status: number, requestId?: string) => void} */
   onServed(call, attempts, waitedMs, status, id) {
-    this.#calls.get(call)?.deliver({ finish: { call, outcome: served(attempts, waitedMs, status, id), message: "" } });
-    this.#calls.delete(call);
+    this.#calls.take(call)?.deliver({ finish: { call, outcome: served(attempts, waitedMs, status, id), message: "" } });
   }
 
   /** @param {Output} output */
@@ -151,7 +168,7 @@ export class Engine {
     const { call } = Object.values(output)[0];
     if (call === undefined) this.#answers.push(output);
     this.#calls.get(call)?.deliver(output);
-    if (output.finish || output.invalid) this.#calls.delete(call);
+    if (output.finish || output.invalid) this.#calls.take(call);
   }
 
   /**
@@ -178,11 +195,11 @@ export class Engine {
    * @param {Call} [culprit]
    */
   #replace(cause, culprit) {
-    const calls = [...this.#calls.values()];
+    const calls = this.#calls.takeAll();
     retireWasm();
     this.#core = undefined;
+    this.#unread = [];
     this.#opened = new WeakSet();
-    this.#calls.clear();
     this.#clock.setAlarm(Infinity, this);
     for (const call of calls) call.interrupt(call === culprit ? { fault: { cause } } : { restart: true });
   }

@@ -97,3 +97,17 @@ test("a trap on the timer fails one call, and another store's calls never notice
   assert.deepEqual(reasons, ["engine_fault", "ok", "ok"]);
   assertOutcome(await bystander.fetch(server.url), { ok: true });
 });
+
+test("a trap on a batch of answers loses none of them, and sends none again", async (t) => {
+  const held = [];
+  const server = await serve(t, (response) => held.push(response));
+  const { fetch } = client({ limit: { concurrency: 3 } });
+  const calls = times(3, (id) => fetch(server.url, { method: "POST", body: `${id}` }));
+  await server.received(3);
+  trapNext();
+  ok(held[0]);
+  await Promise.race(calls);
+  for (const response of held.slice(1)) ok(response);
+  for (const response of await Promise.all(calls)) assertOutcome(response, { ok: true, attempts: 1 });
+  assert.equal(server.requests.length, 3);
+});
