@@ -7,7 +7,7 @@ import { toJson } from "./engine/wasm.js";
 import { Events } from "./events.js";
 import { SavedRequest } from "./http/request.js";
 import { Transport } from "./http/transport.js";
-import { defaultStore, MemoryStore } from "./stores/memory.js";
+import { clockOf, defaultStore } from "./stores/memory.js";
 
 /** @type {WeakMap<object, Engine>} */
 const engines = new WeakMap();
@@ -25,8 +25,9 @@ export function createFetch(options = {}) {
   requireFunction("fetch", givenFetch);
 
   const store = givenStore ?? defaultStore();
-  const shared = store instanceof MemoryStore ? undefined : requireStore(store);
-  const engine = engines.get(store) ?? new Engine(store instanceof MemoryStore ? store.clock : new Clock(), shared);
+  const clock = clockOf(store);
+  const shared = clock ? undefined : requireStore(store);
+  const engine = engines.get(store) ?? new Engine(clock ?? new Clock(), shared);
   engines.set(store, engine);
 
   const client = engine.createClient(toJson(policy));

@@ -1,4 +1,5 @@
-import { createFetch } from "../../pkg-js/index.js";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { createFetch } from "../../pkg-js/bundle/index.js";
 
 /** How many queued calls are in flight at once. */
 const CONCURRENCY = 8;
@@ -20,6 +21,12 @@ const holdoff = ({ fetch, queued }, options) => {
 /** Each client's `open` gives a function from a URL to a status. A client sends through `fetch`, if that is given. */
 export const CLIENTS = {
   "bare fetch": { calls: ["success", "alone"], open: (job) => through(job.fetch ?? fetch) },
+  // What bare fetch would gain from holdoff's way of handling the answers that come together.
+  "bare fetch, answers batched": {
+    calls: ["success"],
+    needsSocket: true,
+    open: () => through(async (url, init) => nextTurn(await fetch(url, init))),
+  },
   holdoff: { open: holdoff },
   "holdoff, a `limit` never reached": {
     calls: ["success", "alone"],

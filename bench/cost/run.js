@@ -8,7 +8,7 @@ import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { explain } from "../../pkg-js/index.js";
+import { explain } from "../../pkg-js/bundle/index.js";
 import base64 from "../../pkg-js/wasm/base64.js";
 import { RedisServer } from "../../tests/node/stores/support/redis-server.js";
 import { writeSection } from "../write-section.js";
@@ -17,9 +17,10 @@ import { cpuPerCall, median } from "./calls.js";
 import { CLIENTS } from "./clients.js";
 
 const { write, quick } = parseArgs({ options: { write: { type: "boolean" }, quick: { type: "boolean" } } }).values;
+// A round of successes is long enough to hold its share of garbage collection, which a median would else leave out.
 const KINDS = {
-  success: { rounds: 120, batch: 320 },
-  alone: { rounds: 60, batch: 320, only: /fetch|^holdoff$|ky|got|undici/ },
+  success: { rounds: 60, batch: 1280 },
+  alone: { rounds: 36, batch: 1280, only: /fetch|^holdoff$|ky|got|undici/ },
   retried: { rounds: 6, batch: 500 },
   queued: { rounds: 6, batch: 1000 },
 };
@@ -52,8 +53,8 @@ function callsTable(loopback, instant) {
   return table(["µs of CPU for each call", ...columns.map(([head]) => head)], ...rows);
 }
 
-function shareOfKy(title, { success }, client) {
-  const [ours, theirs] = [client, "ky"].map((name) => success[name] - success["bare fetch"]);
+function shareOfKy(title, cpu, client) {
+  const [ours, theirs] = [client, "ky"].map((name) => cpu[name] - cpu["bare fetch"]);
   const share = judged(`${((100 * ours) / theirs).toFixed(0)}%`, ours <= theirs / 5);
   return [title, "20% of ky's", `${share}: ${ours.toFixed(1)} µs against ${theirs.toFixed(1)}`];
 }
@@ -106,9 +107,10 @@ try {
   const [loopback, instant] = [await measureCalls(api.origin, redis.port), await measureCalls(undefined, redis.port)];
   const targets = table(
     ["Figure", "At most", "Measured"],
-    shareOfKy("CPU added to a success, on loopback", loopback, "holdoff"),
-    shareOfKy("The same in memory", instant, "holdoff"),
-    shareOfKy("The same with a `limit` never reached", instant, "holdoff, a `limit` never reached"),
+    shareOfKy("CPU added to a success, on loopback", loopback.success, "holdoff"),
+    shareOfKy("The same, one call at a time", loopback.alone, "holdoff"),
+    shareOfKy("CPU added to a success, in memory", instant.success, "holdoff"),
+    shareOfKy("The same with a `limit` never reached", instant.success, "holdoff, a `limit` never reached"),
     ...(await queueRows()),
     await firstCallRow(api.origin),
     sizeRow(),

@@ -2,6 +2,9 @@
 import { Clock } from "../engine/clock.js";
 import { environmentVariable } from "../platform.js";
 
+/** Registered, because `holdoff/testing` and the bundle each have a copy of this module. */
+const CLOCK = Symbol.for("holdoff.clock");
+
 /** Stands for an engine of its own, which holds all that it learns. */
 export class MemoryStore {
   /** @readonly */
@@ -9,8 +12,16 @@ export class MemoryStore {
 
   /** @param {Clock} clock */
   constructor(clock) {
-    this.clock = clock;
+    Reflect.set(this, CLOCK, clock);
   }
+}
+
+/**
+ * @param {Partial<Store> | MemoryStore} store
+ * @returns {Clock | undefined} Undefined for a shared store.
+ */
+export function clockOf(store) {
+  return Reflect.get(Object(store), CLOCK);
 }
 
 export function memoryStore() {
@@ -39,7 +50,8 @@ export function defaultStore() {
 function lazyFileStore(folder) {
   /** @type {Store | undefined} */
   let loaded;
-  const load = async () => (loaded ??= (await import("./file.js")).fileStore(folder));
+  // The path also holds from the bundle's folder.
+  const load = async () => (loaded ??= (await import("../stores/file.js")).fileStore(folder));
   return {
     get name() {
       return loaded?.name ?? `file:${folder}`;

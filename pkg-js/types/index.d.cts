@@ -22,9 +22,9 @@ export type Reason =
   | "engine_fault"
   | "store_unavailable"
   | "store_lost"
+  | "store_restored"
   | "peer_lost"
-  | "clock_skew"
-  | "store_restored";
+  | "clock_skew";
 
 /** The name of a built-in profile, or a profile of your own, as `profiles/profile.schema.json` describes it. */
 export type Profile = string | object;

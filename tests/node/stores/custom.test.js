@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createFetch } from "../../../pkg-js/index.js";
+import { createFetch } from "holdoff";
 import { fileStore } from "../../../pkg-js/stores/file.js";
 import { startApi } from "./support/sharing.js";
 import { temporaryFolder } from "./support/workers.js";

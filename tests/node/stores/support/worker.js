@@ -30,7 +30,7 @@ const events = [];
 let fetch;
 
 async function holdoff() {
-  const { createFetch } = await import("../../../../pkg-js/index.js");
+  const { createFetch } = await import("holdoff");
   fetch ??= createFetch({ ...spec.options, store, onEvent: (event) => events.push(event) });
   return fetch;
 }
@@ -59,7 +59,7 @@ const operations = {
   dieHoldingLock: () => withLock(new Folder(spec.folder), () => process.kill(process.pid, "SIGKILL")),
 
   async call(url, headers, options) {
-    const { outcome } = await import("../../../../pkg-js/index.js");
+    const { outcome } = await import("holdoff");
     const result = await (await holdoff())(url, { headers, holdoff: options }).catch((error) => error);
     await result.arrayBuffer?.();
     return outcome(result);
