@@ -160,10 +160,9 @@ impl Engine {
             outages.probed(call.ask.route, now);
         }
         call.end_wait(now);
-        call.outcome.attempts += 1;
         self.outbox.tell_store_news(&call, self.time);
-        let (attempt, timeout_ms) = (call.outcome.attempts, call.timeout_ms(now));
-        self.outbox.push(Output::Send { call: call.id, attempt, timeout_ms, repeatable: call.repeatable() });
+        self.outbox.push(call.next_send(now));
+        call.outcome.attempts += 1;
         self.put(call, Stage::Sent(flight), NEVER);
     }
 }

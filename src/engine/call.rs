@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::backoff;
 use super::order::{Place, rank};
-use super::protocol::Outcome;
+use super::protocol::{Outcome, Output};
 use crate::decide::{LONGEST_WAIT_MS, Processed};
 use crate::options::Options;
 use crate::pace::{Ask, NEVER};
@@ -144,10 +144,12 @@ impl Call {
         backoff::span_ms(self.target.profile.backoff, self.retries()) - self.trouble_ms
     }
 
-    pub fn timeout_ms(&self, now: f64) -> Option<u64> {
+    /// What has the host make its next attempt.
+    pub fn next_send(&self, now: f64) -> Output {
         let own = self.options.timeout_ms.or(self.target.profile.timeout_ms).unwrap_or(NEVER);
         let ms = own.min(self.deadline - now);
-        ms.is_finite().then(|| ms.ceil().max(1.0) as u64)
+        let timeout_ms = ms.is_finite().then(|| ms.ceil().max(1.0) as u64);
+        Output::Send { call: self.id, attempt: self.outcome.attempts + 1, timeout_ms, repeatable: self.repeatable() }
     }
 
     /// Its place in a queue.

@@ -47,6 +47,7 @@ impl Engine {
     /// Drops the clients and calls of an earlier PHP request, and keeps what was learnt.
     #[inline(never)]
     pub(super) fn drop_callers(&mut self) {
+        self.blocking = false;
         self.clients.clear();
         self.calls.clear();
         self.timers = Timers::default();

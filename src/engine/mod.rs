@@ -39,6 +39,8 @@ type Calls = FxHashMap<u64, Box<Call>>;
 /// All the calls of one process that use one store.
 pub struct Engine {
     shared: bool,
+    /// The host answers each swap before it does anything else.
+    blocking: bool,
     rng: Rng,
     /// This process's name in shared records.
     owner: u32,
@@ -64,6 +66,7 @@ impl Engine {
         let mut rng = Rng::with_seed(seed);
         Self {
             shared,
+            blocking: false,
             owner: rng.u64(..) as u32,
             rng,
             time: Time::default(),
@@ -107,6 +110,7 @@ impl Engine {
     fn take(&mut self, input: Input) {
         match input {
             Input::Start { .. } | Input::Stop {} => self.drop_callers(),
+            Input::Blocking {} => self.blocking = true,
             Input::Open { client, options, context } => match Options::for_client(&options, context) {
                 Ok(options) => drop(self.clients.insert(client, options)),
                 Err(message) => self.outbox.push(Output::Invalid { call: None, client: Some(client), message }),
@@ -132,6 +136,7 @@ impl Engine {
             }
             Input::Cancel { call } => self.with_call(call, Self::cancel),
             Input::Swapped { exchange, swapped, value, now } => self.swapped(exchange, swapped, value, now),
+            Input::Sent { exchange, at, now } => self.sent(exchange, at, now),
             Input::StoreFailed { exchange } => self.store_failed(exchange),
             Input::Limits { stored } => self.show_limits(&stored),
             Input::Reset {} => self.reset(),

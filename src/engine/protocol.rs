@@ -70,6 +70,7 @@ pub enum Input {
         shared: bool,
         seed: u64,
     },
+    Blocking {},
     Open {
         client: u64,
         #[serde(default)]
@@ -110,6 +111,11 @@ pub enum Input {
         swapped: bool,
         value: Option<String>,
         now: Option<f64>,
+    },
+    Sent {
+        exchange: u64,
+        at: f64,
+        now: f64,
     },
     StoreFailed {
         exchange: u64,
@@ -169,6 +175,8 @@ pub enum Output {
         next: Option<String>,
         ttl_ms: u64,
         urgent: bool,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        then: Vec<Output>,
     },
     Limits {
         sharing: bool,

@@ -2,11 +2,11 @@
 
 use super::Engine;
 use super::plan::plan;
-use super::protocol::Output;
+use super::protocol::{Output, Time};
 use super::timers::Owner;
 use crate::pace::NEVER;
 use crate::reason::Reason;
-use crate::share::{Demand, Reply, Swap, store_key};
+use crate::share::{Demand, RENEWAL_MS, Reply, Swap, store_key};
 
 /// A clock that is this far from the store's is worth an event.
 const SKEW_MS: f64 = 60_000.0;
@@ -36,12 +36,54 @@ impl Engine {
             }
             self.exchanges.insert(number, key);
             let urgent = next.is_none() || account.calls > 0;
-            self.outbox.push(Output::Swap { exchange: number, key: store_key(key), expected, next, ttl_ms, urgent });
+            let then = if self.blocking && binding { self.foretell(key).unwrap_or_default() } else { Vec::new() };
+            let foretold = !then.is_empty();
+            let swap = Output::Swap { exchange: number, key: store_key(key), expected, next, ttl_ms, urgent, then };
+            self.outbox.push(swap);
+            if foretold {
+                return self.sleep_until_renewal(key);
+            }
         }
         if let Some(plan) = offer {
             self.commit(key, plan);
         }
         self.set_account_timer(key);
+    }
+
+    /// The sends that follow if the account's offer is written. None unless they are all that follows, and are the same
+    /// however long the store takes.
+    fn foretell(&mut self, key: u64) -> Option<Vec<Output>> {
+        let account = self.accounts.get(key);
+        if account.local.queue.len() > 0 {
+            return None;
+        }
+        let mut sends = Vec::new();
+        for (id, verdict) in &account.offer {
+            let call = self.calls.get(id).filter(|call| verdict.is_ok() && call.deadline == NEVER)?;
+            sends.push(call.next_send(self.time.now));
+        }
+        Some(sends)
+    }
+
+    /// Sets the timers as they will be once the offered calls are sent, since no step need come between.
+    fn sleep_until_renewal(&mut self, key: u64) {
+        let account = self.accounts.get(key);
+        for (id, _) in &account.offer {
+            if let Some(call) = self.calls.get_mut(id) {
+                self.timers.set(Owner::Call, *id, &mut call.timer, NEVER);
+            }
+        }
+        self.timers.set(Owner::Account, key, &mut account.timer, self.time.now + RENEWAL_MS);
+    }
+
+    /// A swap was written, and the host made the sends that were foretold with it, at the time `at`.
+    pub(super) fn sent(&mut self, exchange: u64, at: f64, store_now: f64) {
+        let (present, earlier) = (self.time, std::mem::take(&mut self.outbox.outputs));
+        self.time = Time { now: at, wall: present.wall - (present.now - at) };
+        self.swapped(exchange, true, None, Some(store_now));
+        self.time = present;
+        let outputs = std::mem::replace(&mut self.outbox.outputs, earlier);
+        self.outbox.outputs.extend(outputs.into_iter().filter(|output| !matches!(output, Output::Send { .. })));
     }
 
     fn set_account_timer(&mut self, key: u64) {

@@ -12,6 +12,7 @@ use crate::target::fingerprint;
 
 const MARK: &str = "holdoff";
 const VERSION: u32 = 1;
+const USUAL_BYTES: usize = 2_048;
 /// Far above the size of the fullest record.
 const LONGEST: usize = 4 * 1024 * 1024;
 
@@ -26,7 +27,9 @@ pub enum Unreadable {
 
 /// The text to store.
 pub fn encode(record: &Record) -> String {
-    let mut bytes = postcard::to_extend(record, vec![0; 8]).expect("a record is plain data");
+    let mut bytes = Vec::with_capacity(USUAL_BYTES);
+    bytes.extend([0; 8]);
+    let mut bytes = postcard::to_extend(record, bytes).expect("a record is plain data");
     let checksum = fingerprint(&[&bytes[8..]]);
     bytes[..8].copy_from_slice(&checksum.to_le_bytes());
     let mut text = format!("{MARK}{VERSION}:");

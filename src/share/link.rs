@@ -5,6 +5,8 @@ use fastrand::Rng;
 use super::flight::Landing;
 use crate::pace::{LEASE_MS, NEVER, Record};
 
+/// How often a process renews the reservations of its calls in flight.
+pub const RENEWAL_MS: f64 = LEASE_MS / 3.0;
 /// A store that has not answered in this time is taken to be down.
 const TIMEOUT_MS: f64 = 1_000.0;
 /// A process that wakes this late was busy, and has as long again to find an answer that came meanwhile.
@@ -155,7 +157,7 @@ impl Link {
 
     /// Whether this process's reservations would soon expire.
     pub fn lease_is_due(&self, now: f64) -> bool {
-        now >= self.written_at + LEASE_MS / 3.0
+        now >= self.written_at + RENEWAL_MS
     }
 
     /// Notes whether calls wait for an answer that may come to another process.
@@ -177,7 +179,7 @@ impl Link {
             (None, Some(timeout)) => timeout,
             (None, None) if self.put_off => self.free_at(),
             (None, None) => {
-                let lease = if flying { self.written_at + LEASE_MS / 3.0 } else { NEVER };
+                let lease = if flying { self.written_at + RENEWAL_MS } else { NEVER };
                 wanted.min(lease).min(if waiting { self.poll_at() } else { NEVER })
             }
         }

@@ -8,5 +8,5 @@ mod replica;
 pub use self::codec::{Unreadable, decode, encode};
 pub(crate) use self::codec::{account_of, store_key};
 pub(crate) use self::flight::{Answer, Flight, Now};
-pub(crate) use self::link::{Demand, Reply, Swap};
+pub(crate) use self::link::{Demand, RENEWAL_MS, Reply, Swap};
 pub(crate) use self::replica::Replica;

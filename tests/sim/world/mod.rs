@@ -228,8 +228,13 @@ impl World<'_> {
         let step =
             if self.client == Client::Plain { host.plain.step(time, input) } else { host.engine.step(time, input) };
         if let Some(inputs) = recorded {
-            let request =
-                wire::Request { engine: format!("process {process}"), now: time.now, wall: time.wall, inputs };
+            let request = wire::Request {
+                engine: format!("process {process}"),
+                now: time.now,
+                wall: time.wall,
+                inputs,
+                lines: false,
+            };
             self.figures.steps.push((request, step.clone()));
         }
         if std::mem::replace(&mut host.wake_at, step.wake_at) != step.wake_at {
