@@ -49,7 +49,15 @@ final class Holdoff
         ?LoggerInterface $logger = null,
         mixed ...$unknown,
     ) {
-        $options = compact('profile', 'retries', 'maxWaitMs', 'deadlineMs', 'timeoutMs', 'limit', 'account');
+        $options = [
+            'profile' => $profile,
+            'retries' => $retries,
+            'maxWaitMs' => $maxWaitMs,
+            'deadlineMs' => $deadlineMs,
+            'timeoutMs' => $timeoutMs,
+            'limit' => $limit,
+            'account' => $account,
+        ];
         $this->session = new Session(
             Schedulers::for($store),
             Options::checked($options + $unknown),
@@ -109,6 +117,6 @@ final class Holdoff
         int|float|null $now = null,
         string|array|null $profile = null,
     ): array {
-        return $this->session->explain(compact('request', 'response', 'error', 'now', 'profile'));
+        return $this->session->explain(\compact('request', 'response', 'error', 'now', 'profile'));
     }
 }

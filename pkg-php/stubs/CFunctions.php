@@ -8,12 +8,12 @@ namespace Holdoff\Stubs;
  * For the type checker only: the C library as FFI presents it.
  *
  * @property \FFI\CData $_exit
- * @method \ArrayAccess<int, object{file: string}> new(string $type)
+ * @method object new(string $type)
+ * @method callable cast(string $type, int $address)
  * @method int dlopen(string $path, int $flags)
  * @method int dlsym(int $library, string $name)
  * @method int dladdr(int $address, object $info)
  * @method string|null dlerror()
- * @method string|null getenv(string $name)
  * @method int setenv(string $name, string $value, int $overwrite)
  * @method int unsetenv(string $name)
  * @method int geteuid()

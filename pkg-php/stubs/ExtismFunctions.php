@@ -12,10 +12,7 @@ namespace Holdoff\Stubs;
  * @method int extism_plugin_new(string $wasm, int $size, null $functions, int $count, bool $wasi, object $error)
  * @method void extism_plugin_new_error_free(\FFI\CData $error)
  * @method void extism_plugin_free(int $plugin)
- * @method int extism_plugin_call_with_host_context(int $plugin, string $export, string $input, int $size, null $host)
  * @method string|null extism_plugin_error(int $plugin)
- * @method \FFI\CData extism_plugin_output_data(int $plugin)
- * @method int extism_plugin_output_length(int $plugin)
  */
 interface ExtismFunctions
 {

@@ -65,7 +65,7 @@ final class Client
             if ($body !== null) {
                 throw new \InvalidArgumentException('Give either "body" or "json", not both');
             }
-            $body = json_encode($json, JSON_THROW_ON_ERROR | JSON_PRESERVE_ZERO_FRACTION);
+            $body = \json_encode($json, \JSON_THROW_ON_ERROR | \JSON_PRESERVE_ZERO_FRACTION);
             $defaults[] = ['Content-Type' => 'application/json'];
         }
         $request = new Request($method, $url, [$headers, ...$defaults], $body, $sink, $curl + $this->curl);

@@ -22,13 +22,13 @@ final class Response
     /** A header's values, joined by commas. */
     public function header(string $name): ?string
     {
-        $values = $this->headers[strtolower($name)] ?? null;
-        return $values === null ? null : implode(', ', $values);
+        $values = $this->headers[\strtolower($name)] ?? null;
+        return $values === null ? null : \implode(', ', $values);
     }
 
     /** @throws \JsonException */
     public function json(): mixed
     {
-        return json_decode($this->body, true, flags: JSON_THROW_ON_ERROR | JSON_BIGINT_AS_STRING);
+        return \json_decode($this->body, true, flags: \JSON_THROW_ON_ERROR | \JSON_BIGINT_AS_STRING);
     }
 }

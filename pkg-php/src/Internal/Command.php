@@ -31,21 +31,21 @@ final class Command
      */
     public static function run(array $arguments): int
     {
-        if (array_intersect($arguments, ['help', '--help', '-h']) !== []) {
+        if (\array_intersect($arguments, ['help', '--help', '-h']) !== []) {
             echo self::USAGE;
             return 0;
         }
         try {
             if ($arguments === ['check']) {
                 echo self::check(), "\n";
-            } elseif (($arguments[0] ?? null) === 'install' && count($arguments) <= 2) {
+            } elseif (($arguments[0] ?? null) === 'install' && \count($arguments) <= 2) {
                 echo self::install($arguments[1] ?? null), "\n";
             } else {
-                fwrite(STDERR, self::USAGE);
+                \fwrite(\STDERR, self::USAGE);
                 return 2;
             }
         } catch (SetupException $problem) {
-            fwrite(STDERR, $problem->getMessage() . "\n");
+            \fwrite(\STDERR, $problem->getMessage() . "\n");
             return 1;
         }
         return 0;
@@ -54,7 +54,7 @@ final class Command
     private static function install(?string $wheelFile): string
     {
         $wheel = Wheel::forThisMachine(new Libc()) ?? throw new SetupException(
-            'There is no build of libextism for ' . php_uname('m') . '. Build it, and set HOLDOFF_LIBEXTISM.',
+            'There is no build of libextism for ' . \php_uname('m') . '. Build it, and set HOLDOFF_LIBEXTISM.',
         );
         $installer = new Installer($wheel);
         if ($wheelFile === null && $installer->isInstalled()) {

@@ -15,12 +15,12 @@ final class Headers
     {
         $lines = [];
         foreach ($headers as $name => $values) {
-            if (is_iterable($values)) {
+            if (\is_iterable($values)) {
                 foreach ($values as $value) {
                     $lines[] = "$name: $value";
                 }
             } else {
-                $lines[] = is_int($name) ? $values : "$name: $values";
+                $lines[] = \is_int($name) ? $values : "$name: $values";
             }
         }
         return $lines;
@@ -33,6 +33,6 @@ final class Headers
      */
     public static function text(#[\SensitiveParameter] iterable $headers): string
     {
-        return implode("\n", self::lines($headers));
+        return \implode("\n", self::lines($headers));
     }
 }

@@ -38,7 +38,7 @@ final class Listener
             try {
                 $receiver($event);
             } catch (\Throwable $error) {
-                error_log(sprintf('holdoff: %s threw %s: %s', $option, $error::class, $error->getMessage()));
+                \error_log(\sprintf('holdoff: %s threw %s: %s', $option, $error::class, $error->getMessage()));
             }
         }
     }
@@ -46,17 +46,17 @@ final class Listener
     /** @param Event $event */
     private static function log(LoggerInterface $logger, array $event): void
     {
-        $context = array_filter($event, is_scalar(...));
+        $context = \array_filter($event, \is_scalar(...));
         unset($context['level'], $context['message']);
 
         $details = [];
-        foreach (array_intersect_key(self::DETAILS, $context) as $key => $label) {
+        foreach (\array_intersect_key(self::DETAILS, $context) as $key => $label) {
             $details[] = "$label $context[$key]";
         }
-        $details[] = 'at ' . gmdate('Y-m-d\TH:i:s\Z', intdiv($event['at'], 1000));
+        $details[] = 'at ' . \gmdate('Y-m-d\TH:i:s\Z', \intdiv($event['at'], 1000));
 
-        $line = sprintf('holdoff: %s (%s)', $event['message'], implode(', ', $details));
+        $line = \sprintf('holdoff: %s (%s)', $event['message'], \implode(', ', $details));
         // The server wrote some of this, and must not be able to start a line of its own.
-        $logger->log($event['level'], addcslashes($line, "\0..\37\177"), $context);
+        $logger->log($event['level'], \addcslashes($line, "\0..\37\177"), $context);
     }
 }

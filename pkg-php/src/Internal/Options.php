@@ -17,12 +17,14 @@ final class Options
      */
     public static function checked(#[\SensitiveParameter] mixed $options): array
     {
-        if (!is_array($options)) {
-            throw new \InvalidArgumentException('holdoff\'s options must be an array, not ' . get_debug_type($options));
+        if (!\is_array($options)) {
+            $type = \get_debug_type($options);
+            throw new \InvalidArgumentException("holdoff's options must be an array, not $type");
         }
-        $options = array_filter($options, static fn(mixed $value): bool => $value !== null);
-        foreach (array_keys($options) as $name) {
-            if (json_encode($options[$name], JSON_INVALID_UTF8_SUBSTITUTE) === false) {
+        foreach (\array_keys($options) as $name) {
+            if ($options[$name] === null) {
+                unset($options[$name]);
+            } elseif (\json_encode($options[$name], \JSON_INVALID_UTF8_SUBSTITUTE) === false) {
                 throw new \InvalidArgumentException("Option \"$name\" must be made of finite numbers and text");
             }
         }

@@ -39,7 +39,9 @@ final class Outcomes
             return self::$known->offsetGet($subject);
         }
         $outcome = null;
-        foreach (array_filter([...self::wrappedBy($subject)], is_object(...)) as $wrapped) {
+        /** @var array<object> $objects */
+        $objects = \array_filter([...self::wrappedBy($subject)], \is_object(...));
+        foreach ($objects as $wrapped) {
             $outcome ??= self::of($wrapped);
         }
         return $outcome;
@@ -56,10 +58,10 @@ final class Outcomes
             yield $wrapper instanceof StreamWrapper ? $wrapper->getResponse() : null;
         } elseif ($subject instanceof \Throwable) {
             // Guzzle's and Symfony's exceptions have the method, and Laravel's the property.
-            yield method_exists($subject, 'getResponse') ? $subject->getResponse() : null;
-            yield get_object_vars($subject)['response'] ?? null;
+            yield \method_exists($subject, 'getResponse') ? $subject->getResponse() : null;
+            yield \get_object_vars($subject)['response'] ?? null;
             yield $subject->getPrevious();
-        } elseif (method_exists($subject, 'toPsrResponse')) {
+        } elseif (\method_exists($subject, 'toPsrResponse')) {
             yield $subject->toPsrResponse();
         } elseif ($subject instanceof \Symfony\Contracts\HttpClient\ResponseInterface) {
             yield $subject->getInfo(HasOutcome::class);

@@ -16,7 +16,7 @@ use Holdoff\Internal\Extism\Runtime;
 final class Plugin
 {
     // Headers and bodies can hold any bytes.
-    private const JSON_FLAGS = JSON_INVALID_UTF8_SUBSTITUTE | JSON_UNESCAPED_SLASHES | JSON_UNESCAPED_UNICODE;
+    private const JSON_FLAGS = \JSON_INVALID_UTF8_SUBSTITUTE | \JSON_UNESCAPED_SLASHES | \JSON_UNESCAPED_UNICODE;
 
     /** @var array<string, self> */
     private static array $instances = [];
@@ -26,7 +26,7 @@ final class Plugin
 
     private function __construct(private readonly string $wasmFile)
     {
-        $this->pid = (int) getmypid();
+        $this->pid = (int) \getmypid();
         Runtime::current()->prepare($wasmFile);
     }
 
@@ -36,7 +36,7 @@ final class Plugin
      */
     public static function instance(?string $wasmFile = null): self
     {
-        $wasmFile ??= dirname(__DIR__, 2) . '/holdoff.wasm';
+        $wasmFile ??= \dirname(__DIR__, 2) . '/holdoff.wasm';
         return self::$instances[$wasmFile] ??= new self($wasmFile);
     }
 
@@ -47,7 +47,16 @@ final class Plugin
      */
     public function step(#[\SensitiveParameter] array $step): array
     {
-        return $this->call('step', $step);
+        $lines = \explode("\n", $this->call('step', $step + ['lines' => true]));
+        /** @var array{outputs?: list<array{swap?: array<string, mixed>}>} $answer */
+        $answer = \json_decode($lines[0], true, flags: \JSON_THROW_ON_ERROR);
+        foreach ($answer['outputs'] ?? [] as $place => $output) {
+            // Each record that is empty here follows the JSON, as a line.
+            foreach (\array_keys($output['swap'] ?? [], '', true) as $field) {
+                $answer['outputs'][$place]['swap'][$field] = \next($lines);
+            }
+        }
+        return $answer;
     }
 
     /**
@@ -57,13 +66,14 @@ final class Plugin
      */
     public function explain(#[\SensitiveParameter] array $question): array
     {
-        return $this->call('explain', $question);
+        /** @var array<string, mixed> */
+        return \json_decode($this->call('explain', $question), true, flags: \JSON_THROW_ON_ERROR);
     }
 
     /** Changes when the plugin's state was lost, by a trap or a fork. Each engine must then be started anew. */
     public function generation(): int
     {
-        $pid = (int) getmypid();
+        $pid = (int) \getmypid();
         if ($pid !== $this->pid) {
             $this->pid = $pid;
             $this->generation++;
@@ -71,26 +81,20 @@ final class Plugin
         return $this->generation;
     }
 
-    /**
-     * @param array<string, mixed> $input
-     * @return array<string, mixed>
-     */
-    private function call(string $export, #[\SensitiveParameter] array $input): array
+    /** @param array<string, mixed> $input */
+    private function call(string $export, #[\SensitiveParameter] array $input): string
     {
         // Not JSON_THROW_ON_ERROR: that exception's trace would hold the input, credentials included.
-        $json = json_encode($input, self::JSON_FLAGS);
+        $json = \json_encode($input, self::JSON_FLAGS);
         if ($json === false) {
-            throw new \InvalidArgumentException('holdoff cannot use one of the values given: ' . json_last_error_msg());
+            throw new \InvalidArgumentException('holdoff cannot use a value it was given: ' . \json_last_error_msg());
         }
 
         try {
-            $output = Runtime::current()->call($this->wasmFile, $export, $json);
+            return Runtime::current()->call($this->wasmFile, $export, $json);
         } catch (PluginTrap $trap) {
             $this->generation++;
             throw $trap;
         }
-
-        /** @var array<string, mixed> */
-        return json_decode($output, true, flags: JSON_THROW_ON_ERROR);
     }
 }

@@ -48,7 +48,7 @@ final class Session
         $question = Options::checked($question);
         foreach (['request', 'response'] as $message) {
             // PHP cannot tell an empty map from an empty list.
-            if (is_array($question[$message] ?? null) && ($question[$message]['headers'] ?? null) === []) {
+            if (\is_array($question[$message] ?? null) && ($question[$message]['headers'] ?? null) === []) {
                 unset($question[$message]['headers']);
             }
         }

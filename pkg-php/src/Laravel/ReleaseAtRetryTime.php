@@ -25,12 +25,12 @@ final class ReleaseAtRetryTime
             $outcome = $this->holdoff->outcome($error);
             // To run the job again is to send its call again.
             $retryAt = $outcome !== null && $outcome['processed'] === 'no' ? $outcome['retryAt'] : null;
-            if ($retryAt === null || !method_exists($job, 'release')) {
+            if ($retryAt === null || !\method_exists($job, 'release')) {
                 throw $error;
             }
             // Queues add the delay to the time in whole seconds, rounded down.
-            $now = intdiv($this->holdoff->session->scheduler->clock->wall(), 1000);
-            $job->release(max(0, (int) ceil($retryAt / 1000) - $now));
+            $now = \intdiv($this->holdoff->session->scheduler->clock->wall(), 1000);
+            $job->release(\max(0, (int) \ceil($retryAt / 1000) - $now));
             return null;
         }
     }

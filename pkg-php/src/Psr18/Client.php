@@ -69,7 +69,7 @@ final class Client implements ClientInterface
     private function putHoldoffInside(): ?ClientInterface
     {
         $client = $this->inner;
-        if ($client::class === GuzzleClient::class && method_exists($client, 'getConfig')) {
+        if ($client::class === GuzzleClient::class && \method_exists($client, 'getConfig')) {
             /**
              * @var array{handler: callable(RequestInterface, array<string, mixed>): PromiseInterface,
              *     holdoff?: array<string, mixed>} $config
@@ -80,7 +80,7 @@ final class Client implements ClientInterface
             $config['holdoff'] = $this->options + ($config['holdoff'] ?? []);
             return new GuzzleClient($config);
         }
-        if ($client instanceof SymfonyPsr18Client && property_exists($client, 'client')) {
+        if ($client instanceof SymfonyPsr18Client && \property_exists($client, 'client')) {
             $transport = new \ReflectionProperty($client, 'client');
             /** @var HttpClientInterface $http */
             $http = $transport->getValue($client);

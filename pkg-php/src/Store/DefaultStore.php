@@ -14,7 +14,7 @@ final class DefaultStore
     public static function resolve(): Store|MemoryStore
     {
         $setting = self::setting();
-        if (strtolower($setting) === 'memory') {
+        if (\strtolower($setting) === 'memory') {
             return self::$memory ??= new MemoryStore();
         }
         if (self::$files === null || self::$filesSetting !== $setting) {
@@ -27,13 +27,13 @@ final class DefaultStore
     public static function folder(): ?string
     {
         $setting = self::setting();
-        return in_array(strtolower($setting), ['', 'memory'], true) ? null : $setting;
+        return \in_array(\strtolower($setting), ['', 'memory'], true) ? null : $setting;
     }
 
     private static function setting(): string
     {
         // Loaders of .env files often fill only $_ENV.
-        $setting = getenv('HOLDOFF_STORE');
-        return trim($setting === false ? $_ENV['HOLDOFF_STORE'] ?? '' : $setting);
+        $setting = \getenv('HOLDOFF_STORE');
+        return \trim($setting === false ? $_ENV['HOLDOFF_STORE'] ?? '' : $setting);
     }
 }

@@ -51,7 +51,7 @@ final class FileStore implements Store
             if (($sweepIfNew && $result->swapped) || $result->now % self::SWEEP_ONE_IN === 0) {
                 /** @var list<string> $keys */
                 $keys = (new \Random\Randomizer())->shuffleArray($this->keysInFolder());
-                $this->sweep(array_slice($keys, 0, self::SWEEP_FILES));
+                $this->sweep(\array_slice($keys, 0, self::SWEEP_FILES));
             }
             return $result;
         });
@@ -65,11 +65,10 @@ final class FileStore implements Store
     private function swapFile(string $name, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         $now = Lock::now();
-        $size = $this->file?->name === $name ? $this->file?->size() : null;
-        if ($size === null) {
+        if ($this->file?->name !== $name || !$this->file?->isCurrent()) {
             $this->file = $this->folder->open($name, OpenFile::IN_PLACE);
         }
-        $value = $this->file === null ? null : Record::decode($this->file->read(0, $size), $now);
+        $value = $this->file === null ? null : Record::decode($this->file->read(0, $this->file->size), $now);
         if ($next === null || $value !== $expected) {
             return new Swap(false, $value, $now);
         }
@@ -81,9 +80,9 @@ final class FileStore implements Store
     /** @return list<string> */
     private function keysInFolder(): array
     {
-        $names = array_filter($this->folder->names(), static fn(string $name) => str_ends_with($name, self::SUFFIX));
-        $keys = array_map(static fn(string $name): string => basename($name, self::SUFFIX), $names);
-        return array_values(array_filter($keys, Key::isValid(...)));
+        $names = \array_filter($this->folder->names(), static fn(string $name) => \str_ends_with($name, self::SUFFIX));
+        $keys = \array_map(static fn(string $name): string => \basename($name, self::SUFFIX), $names);
+        return \array_values(\array_filter($keys, Key::isValid(...)));
     }
 
     /**
@@ -94,7 +93,7 @@ final class FileStore implements Store
      */
     private function sweep(array $keys): array
     {
-        return array_values(array_filter($keys, function (string $key): bool {
+        return \array_values(\array_filter($keys, function (string $key): bool {
             $name = $key . self::SUFFIX;
             return $this->folder->canOpen($name) && $this->lock->hold(fn(): bool => $this->keepIfLive($name));
         }));

@@ -9,7 +9,7 @@ final class Key
 {
     public static function isValid(string $key): bool
     {
-        return preg_match('/^[a-z0-9-]{1,64}$/D', $key) === 1;
+        return $key !== '' && \strlen($key) <= 64 && \ltrim($key, 'a..z0..9-') === '';
     }
 
     public static function check(string $key): void

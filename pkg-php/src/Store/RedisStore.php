@@ -37,10 +37,10 @@ final class RedisStore implements Store
             $client instanceof \RedisCluster => new PhpRedisCluster($client),
             $client instanceof \Predis\ClientInterface => new Predis($client),
             default => throw new \InvalidArgumentException(
-                'RedisStore takes a Redis, a RedisCluster or a Predis\Client, but got ' . get_debug_type($client),
+                'RedisStore takes a Redis, a RedisCluster or a Predis\Client, but got ' . \get_debug_type($client),
             ),
         };
-        $this->swapSha = sha1(self::SWAP);
+        $this->swapSha = \sha1(self::SWAP);
     }
 
     public function name(): string
@@ -51,12 +51,12 @@ final class RedisStore implements Store
     public function swap(string $key, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         Key::check($key);
-        $write = $next === null ? [] : [$next, (string) max(1, $ttlMs), ...($expected === null ? [] : [$expected])];
+        $write = $next === null ? [] : [$next, (string) \max(1, $ttlMs), ...($expected === null ? [] : [$expected])];
         $arguments = [self::NAMESPACE . $key, ...$write];
         try {
             $reply = $this->connection->run('evalsha', $this->swapSha, $arguments);
         } catch (ScriptError $error) {
-            if (!str_starts_with($error->getMessage(), 'NOSCRIPT')) {
+            if (!\str_starts_with($error->getMessage(), 'NOSCRIPT')) {
                 throw $error;
             }
             $reply = $this->connection->run('eval', self::SWAP, $arguments);
@@ -69,19 +69,19 @@ final class RedisStore implements Store
     {
         // Clients prefix a script's keys, but neither the pattern nor the results of a raw scan.
         $prefix = (string) $this->connection->run('eval', 'return {KEYS[1]}', [self::NAMESPACE])[0];
-        $pattern = addcslashes($prefix, '\\*?[]') . '*';
+        $pattern = \addcslashes($prefix, '\\*?[]') . '*';
         $keys = [];
         foreach ($this->connection->masters() as $send) {
             $cursor = '0';
             do {
                 /** @var array{string, list<string>}|string|false $page */
                 $page = $send('SCAN', $cursor, 'MATCH', $pattern, 'COUNT', '1000');
-                [$cursor, $names] = is_array($page) ? $page : throw new \RuntimeException('Redis refused SCAN');
+                [$cursor, $names] = \is_array($page) ? $page : throw new \RuntimeException('Redis refused SCAN');
                 foreach ($names as $name) {
-                    $keys[] = substr($name, strlen($prefix));
+                    $keys[] = \substr($name, \strlen($prefix));
                 }
             } while ($cursor !== '0');
         }
-        return array_values(array_filter(array_unique($keys), Key::isValid(...)));
+        return \array_values(\array_filter(\array_unique($keys), Key::isValid(...)));
     }
 }

@@ -40,7 +40,7 @@ final class Client implements HttpClientInterface, ResetInterface
         #[\SensitiveParameter] string $url,
         #[\SensitiveParameter] array $options = [],
     ): ResponseInterface {
-        $request = new Request($this->inner, $this->defaults, $method, $url, array_diff_key($options, self::OWN));
+        $request = new Request($this->inner, $this->defaults, $method, $url, \array_diff_key($options, self::OWN));
         $session = $this->holdoff->session;
         $call = new SymfonyCall($session, $this->transport, $request, $options['holdoff'] ?? $this->callOptions);
         return new Response($this, $call);
@@ -58,7 +58,7 @@ final class Client implements HttpClientInterface, ResetInterface
     {
         $copy = clone $this;
         $copy->callOptions = $options['holdoff'] ?? $this->callOptions;
-        $copy->inner = $this->inner->withOptions(array_diff_key($options, self::OWN));
+        $copy->inner = $this->inner->withOptions(\array_diff_key($options, self::OWN));
         $copy->defaults = new Defaults($copy->inner);
         return $copy;
     }

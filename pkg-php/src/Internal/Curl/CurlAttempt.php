@@ -32,18 +32,18 @@ final class CurlAttempt extends Attempt
 
     public function onPolled(): void
     {
-        $this->progressed(strlen($this->body));
+        $this->progressed(\strlen($this->body));
     }
 
     public function onDone(int $errno): void
     {
         $handle = $this->handle ?? throw new \LogicException('No transfer is under way');
         /** @var array{redirect_count: int, ...<string, mixed>} $info */
-        $info = curl_getinfo($handle);
-        $message = curl_error($handle) ?: (string) curl_strerror($errno);
+        $info = \curl_getinfo($handle);
+        $message = \curl_error($handle) ?: (string) \curl_strerror($errno);
         $this->redirected = $info['redirect_count'] > 0;
         $this->stop();
-        if ($errno === CURLE_OK) {
+        if ($errno === \CURLE_OK) {
             $this->gotHeaders($this->status, $this->headers);
             $this->completed(new Response($this->status, $this->headers, '', $info));
         } else {
@@ -53,12 +53,12 @@ final class CurlAttempt extends Attempt
 
     protected function transmit(?float $timeoutMs, bool $repeatable): void
     {
-        $handle = curl_init();
-        $callbacks = [CURLOPT_HEADERFUNCTION => $this->onHeader(...), CURLOPT_WRITEFUNCTION => $this->onWrite(...)];
+        $handle = \curl_init();
+        $callbacks = [\CURLOPT_HEADERFUNCTION => $this->onHeader(...), \CURLOPT_WRITEFUNCTION => $this->onWrite(...)];
         $options = $this->request->options($repeatable);
-        unset($options[CURLOPT_RETURNTRANSFER]);
-        if (!curl_setopt_array($handle, $callbacks + $options)) {
-            throw new TransferException('curl refused an option: ' . curl_error($handle), curl_errno($handle));
+        unset($options[\CURLOPT_RETURNTRANSFER]);
+        if (!\curl_setopt_array($handle, $callbacks + $options)) {
+            throw new TransferException('curl refused an option: ' . \curl_error($handle), \curl_errno($handle));
         }
         $this->transport->add($this->handle = $handle, $this);
         $this->call->scheduler->drive($this->transport);
@@ -66,7 +66,7 @@ final class CurlAttempt extends Attempt
 
     protected function peek(int $maxBytes, float $maxMs): string
     {
-        return substr($this->body, 0, $maxBytes);
+        return \substr($this->body, 0, $maxBytes);
     }
 
     protected function stop(): void
@@ -79,7 +79,7 @@ final class CurlAttempt extends Attempt
 
     protected function interruption(string $message): \Throwable
     {
-        return new TransferException($message, CURLE_OPERATION_TIMEDOUT);
+        return new TransferException($message, \CURLE_OPERATION_TIMEDOUT);
     }
 
     protected function handOver(object $result): object
@@ -89,25 +89,25 @@ final class CurlAttempt extends Attempt
         }
         return $this->fillSink()
             ? new Response($result->status, $result->headers, $this->body, $result->info)
-            : new TransferException('The sink did not take the whole body', CURLE_WRITE_ERROR);
+            : new TransferException('The sink did not take the whole body', \CURLE_WRITE_ERROR);
     }
 
     private function onHeader(\CurlHandle $handle, string $line): int
     {
-        $field = explode(':', $line, 2);
-        if (str_starts_with($line, 'HTTP/')) {
+        $field = \explode(':', $line, 2);
+        if (\str_starts_with($line, 'HTTP/')) {
             $this->headers = [];
-        } elseif (count($field) === 2) {
-            $this->headers[strtolower(trim($field[0]))][] = trim($field[1]);
-        } elseif (trim($line) === '') {
-            $this->status = (int) curl_getinfo($handle, CURLINFO_RESPONSE_CODE);
-            $this->redirected = (int) curl_getinfo($handle, CURLINFO_REDIRECT_COUNT) > 0;
+        } elseif (\count($field) === 2) {
+            $this->headers[\strtolower(\trim($field[0]))][] = \trim($field[1]);
+        } elseif (\trim($line) === '') {
+            $this->status = (int) \curl_getinfo($handle, \CURLINFO_RESPONSE_CODE);
+            $this->redirected = (int) \curl_getinfo($handle, \CURLINFO_REDIRECT_COUNT) > 0;
             // curl may go on to another answer, and passes on only the last one's body.
             if ($this->status >= self::FIRST_FINAL_STATUS && !isset($this->headers['location'])) {
                 $this->gotHeaders($this->status, $this->headers);
             }
         }
-        return strlen($line);
+        return \strlen($line);
     }
 
     private function onWrite(\CurlHandle $handle, string $bytes): int
@@ -116,7 +116,7 @@ final class CurlAttempt extends Attempt
             $this->gotHeaders($this->status, $this->headers);
         }
         $this->body .= $bytes;
-        return $this->stage !== Stage::Kept || $this->fillSink() ? strlen($bytes) : 0;
+        return $this->stage !== Stage::Kept || $this->fillSink() ? \strlen($bytes) : 0;
     }
 
     /** @return bool false if the sink is full or closed */
@@ -128,6 +128,6 @@ final class CurlAttempt extends Attempt
         }
         $bytes = $this->body;
         $this->body = '';
-        return is_resource($sink) && @fwrite($sink, $bytes) === strlen($bytes);
+        return \is_resource($sink) && @\fwrite($sink, $bytes) === \strlen($bytes);
     }
 }

@@ -34,7 +34,7 @@ final class CurlCall extends Call
     protected function requestBody(int $maxBytes): string
     {
         $body = $this->request->body;
-        return is_string($body) ? substr($body, 0, $maxBytes) : $body->peek($maxBytes);
+        return \is_string($body) ? \substr($body, 0, $maxBytes) : $body->peek($maxBytes);
     }
 
     protected function notSent(string $message, array $outcome): \Throwable

@@ -22,19 +22,19 @@ final class CurlTransport implements Transport
 
     public function __construct()
     {
-        $this->multi = curl_multi_init();
+        $this->multi = \curl_multi_init();
     }
 
     public function add(\CurlHandle $handle, CurlAttempt $attempt): void
     {
         $this->attempts[(int) $handle] = $attempt;
-        curl_multi_add_handle($this->multi, $handle);
+        \curl_multi_add_handle($this->multi, $handle);
     }
 
     public function remove(\CurlHandle $handle): void
     {
         unset($this->attempts[(int) $handle]);
-        curl_multi_remove_handle($this->multi, $handle);
+        \curl_multi_remove_handle($this->multi, $handle);
     }
 
     public function isBusy(): bool
@@ -45,11 +45,11 @@ final class CurlTransport implements Transport
     public function advance(float $ms): void
     {
         // This returns at once if a handle was just added.
-        curl_multi_select($this->multi, ceil(min($ms, self::LONGEST_SLEEP_MS)) / 1e3);
+        \curl_multi_select($this->multi, \ceil(\min($ms, self::LONGEST_SLEEP_MS)) / 1e3);
         $count = 0;
-        curl_multi_exec($this->multi, $count);
+        \curl_multi_exec($this->multi, $count);
         // @mago-expect analysis:mixed-assignment (its stub has no type for the count)
-        while ($message = curl_multi_info_read($this->multi, $count)) {
+        while ($message = \curl_multi_info_read($this->multi, $count)) {
             ($this->attempts[(int) $message['handle']] ?? null)?->onDone($message['result']);
         }
         foreach ($this->attempts as $attempt) {

@@ -25,7 +25,7 @@ final class Compiler
     /** @throws SetupException */
     public function compile(string $wasmFile): int
     {
-        $wasm = @file_get_contents($wasmFile);
+        $wasm = @\file_get_contents($wasmFile);
         if ($wasm === false) {
             throw new SetupException("holdoff cannot read its engine, $wasmFile. Install the package again.");
         }

@@ -15,9 +15,6 @@ use Holdoff\Exception\SetupException;
 final class Fork
 {
     private const COPYING = <<<'C'
-        typedef struct { const char *file; void *base; const char *symbol; void *address; } Dl_info;
-        int dladdr(uintptr_t address, Dl_info *info);
-        uintptr_t dlsym(uintptr_t library, const char *name);
         int open(const char *path, int flags, ...);
         int memfd_create(const char *name, unsigned flags);
         ssize_t sendfile(int to, int from, void *offset, size_t size);
@@ -42,22 +39,20 @@ final class Fork
      */
     public static function loadAfresh(Libc $libc, string $inherited): Library
     {
-        if (PHP_OS_FAMILY !== 'Linux') {
+        if (\PHP_OS_FAMILY !== 'Linux') {
             throw new SetupException('On this system a process must fork before it first uses holdoff, not after.');
         }
         self::skipExitHandlers($libc);
 
-        $copy = self::copyIntoMemory($libc->handleOf($inherited));
-        $libc->pin($copy);
-        return new Library($copy);
+        return Library::load($libc, self::copyIntoMemory($inherited));
     }
 
     /** Covers every later child, including those that never use holdoff. */
     public static function guardExitOfChildren(Libc $libc): void
     {
         if (self::$guard === null) {
-            self::$guard = new self($libc, (int) getmypid());
-            register_shutdown_function(self::$guard->onExit(...));
+            self::$guard = new self($libc, (int) \getmypid());
+            \register_shutdown_function(self::$guard->onExit(...));
         }
     }
 
@@ -68,14 +63,10 @@ final class Fork
     }
 
     /** Returns the copy's path. PHP's own file functions cannot open such a path, which a grandchild copies from. */
-    private static function copyIntoMemory(int $library): string
+    private static function copyIntoMemory(string $file): string
     {
         $c = Libc::bind(self::COPYING);
-        // A system copy is known only by its bare name, so the loader is asked for the file.
-        $loaded = $c->new('Dl_info[1]');
-        $c->dladdr($c->dlsym($library, 'extism_version'), $loaded);
-
-        $original = $c->open($loaded[0]->file, self::O_RDONLY);
+        $original = $c->open($file, self::O_RDONLY);
         $copy = $c->memfd_create('libextism', self::MFD_CLOEXEC);
         do {
             $copied = $c->sendfile($copy, $original, null, self::CHUNK_BYTES);
@@ -83,14 +74,14 @@ final class Fork
         $c->close($original);
         if ($copied < 0) {
             $c->close($copy);
-            throw new SetupException("This forked process cannot copy {$loaded[0]->file}. Restart its parent.");
+            throw new SetupException("This forked process cannot copy $file. Restart its parent.");
         }
         return "/proc/self/fd/$copy";
     }
 
     private function onExit(): void
     {
-        if (getmypid() !== $this->parent) {
+        if (\getmypid() !== $this->parent) {
             self::skipExitHandlers($this->libc);
         }
     }

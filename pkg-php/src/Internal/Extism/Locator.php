@@ -20,7 +20,7 @@ final class Locator
      *
      * @var list<string>
      */
-    private const SYSTEM_COPIES = PHP_OS_FAMILY === 'Darwin'
+    private const SYSTEM_COPIES = \PHP_OS_FAMILY === 'Darwin'
         ? ['libextism.dylib', '/usr/local/lib/libextism.dylib', '/opt/homebrew/lib/libextism.dylib']
         : ['libextism.so', '/usr/local/lib/libextism.so'];
 
@@ -28,10 +28,10 @@ final class Locator
     public static function load(Libc $libc): Library
     {
         // Loaders of .env files often fill only $_ENV.
-        $named = trim(getenv(self::VARIABLE) ?: $_ENV[self::VARIABLE] ?? '');
+        $named = \trim(\getenv(self::VARIABLE) ?: $_ENV[self::VARIABLE] ?? '');
         if ($named !== '') {
             // The path is used again in later requests and in forks, whose working folder may differ.
-            $path = str_contains($named, '/') ? (@realpath($named) ?: $named) : $named;
+            $path = \str_contains($named, '/') ? (@\realpath($named) ?: $named) : $named;
             return self::firstOf($libc, [$path], 'Correct ' . self::VARIABLE . ', or unset it.');
         }
         $wheel = Wheel::forThisMachine($libc);
@@ -48,12 +48,11 @@ final class Locator
         $failures = [];
         foreach ($paths as $path) {
             try {
-                $libc->pin($path);
-                return new Library($path);
+                return Library::load($libc, $path);
             } catch (SetupException $failure) {
                 $failures[] = $failure->getMessage();
             }
         }
-        throw new SetupException("holdoff cannot load libextism. $remedy Tried:\n  " . implode("\n  ", $failures));
+        throw new SetupException("holdoff cannot load libextism. $remedy Tried:\n  " . \implode("\n  ", $failures));
     }
 }

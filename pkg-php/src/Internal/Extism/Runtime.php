@@ -15,13 +15,13 @@ use Holdoff\Internal\PluginTrap;
  * share the note and the library, and each has the plugin of its own wasm file.
  *
  * @phpstan-type Plugins array<string, array{address: int, fingerprint: string}>
- * @phpstan-type Note array{pid: int, library: string, handle: int, plugins: Plugins}
+ * @phpstan-type Note array{pid: int, library: string, addresses: array<string, int>, plugins: Plugins}
  * @internal
  */
 final class Runtime
 {
     /** Other releases of holdoff may read the note, so a change to its form needs a new name. */
-    private const NOTE = 'HOLDOFF_RUNTIME_V1';
+    private const NOTE = 'HOLDOFF_RUNTIME_V2';
 
     /** Each deploy to a new folder leaves a plugin behind, until it is the oldest of this many. */
     public const MAX_PLUGINS = 16;
@@ -36,17 +36,19 @@ final class Runtime
 
     private function __construct(private readonly Libc $libc)
     {
-        $this->pid = (int) getmypid();
+        $this->pid = (int) \getmypid();
         $note = $this->readNote();
-        if ($note === null) {
+        // The environment also passes to programs that this one starts, where the addresses mean nothing.
+        $file = $note === null ? null : Library::fileAt($libc, $note['addresses']);
+        if ($note === null || $file === null) {
             $this->library = Locator::load($libc);
         } elseif ($note['pid'] === $this->pid) {
-            $this->library = new Library($note['library']);
+            $this->library = new Library($libc, $note['library'], $note['addresses']);
             $this->plugins = $note['plugins'];
         } else {
-            $this->library = Fork::loadAfresh($libc, $note['library']);
+            $this->library = Fork::loadAfresh($libc, $file);
         }
-        if (function_exists('pcntl_fork')) {
+        if (\function_exists('pcntl_fork')) {
             Fork::guardExitOfChildren($libc);
         }
     }
@@ -54,7 +56,7 @@ final class Runtime
     /** @throws SetupException */
     public static function current(): self
     {
-        if (self::$current === null || self::$current->pid !== getmypid()) {
+        if (self::$current === null || self::$current->pid !== \getmypid()) {
             self::$current = new self(new Libc());
         }
         return self::$current;
@@ -88,8 +90,8 @@ final class Runtime
     private function create(string $wasmFile): int
     {
         $this->discard($wasmFile);
-        if (count($this->plugins) >= self::MAX_PLUGINS) {
-            $this->discard(array_key_first($this->plugins));
+        if (\count($this->plugins) >= self::MAX_PLUGINS) {
+            $this->discard(\array_key_first($this->plugins));
         }
 
         $fingerprint = self::fingerprint($wasmFile);
@@ -112,7 +114,7 @@ final class Runtime
 
     private static function fingerprint(string $wasmFile): string
     {
-        $file = @stat($wasmFile);
+        $file = @\stat($wasmFile);
         return $file === false ? '' : "{$file['ino']} {$file['size']} {$file['mtime']} {$file['ctime']}";
     }
 
@@ -120,18 +122,16 @@ final class Runtime
     private function readNote(): ?array
     {
         $text = $this->libc->environment($this->noteName());
-        /** @var Note|null $note */
-        $note = $text === null ? null : unserialize(rawurldecode($text), ['allowed_classes' => false]);
-        // The environment also passes to programs that this one starts, where the addresses mean nothing.
-        return $note !== null && $this->libc->handleOf($note['library']) === $note['handle'] ? $note : null;
+        /** @var Note|null */
+        return $text === null ? null : \unserialize(\rawurldecode($text), ['allowed_classes' => false]);
     }
 
     private function writeNote(): void
     {
-        $this->libc->setEnvironment($this->noteName(), rawurlencode(serialize([
+        $this->libc->setEnvironment($this->noteName(), \rawurlencode(\serialize([
             'pid' => $this->pid,
             'library' => $this->library->path,
-            'handle' => $this->libc->handleOf($this->library->path),
+            'addresses' => $this->library->addresses,
             'plugins' => $this->plugins,
         ])));
     }
@@ -139,6 +139,6 @@ final class Runtime
     /** A threaded server runs several requests at once, and they cannot share a plugin. */
     private function noteName(): string
     {
-        return self::NOTE . '_' . dechex($this->libc->threadId());
+        return self::NOTE . '_' . \dechex($this->libc->threadId());
     }
 }

@@ -15,7 +15,7 @@ final class Threads
     private const SCHEDULING = 'int sched_getscheduler(int id); int sched_setscheduler(int id, int policy, void *p);';
 
     /** @var int */
-    private const SIG_SETMASK = PHP_OS_FAMILY === 'Darwin' ? 3 : 2;
+    private const SIG_SETMASK = \PHP_OS_FAMILY === 'Darwin' ? 3 : 2;
     private const SIGSET = 'uint64_t[16]';
     private const SCHED_OTHER = 0;
     private const SCHED_BATCH = 3;
@@ -34,7 +34,7 @@ final class Threads
         $c->sigfillset($all);
         $c->pthread_sigmask(self::SIG_SETMASK, $all, $previous);
         try {
-            return PHP_OS_FAMILY === 'Linux' ? self::asBatch($work) : $work();
+            return \PHP_OS_FAMILY === 'Linux' ? self::asBatch($work) : $work();
         } finally {
             $c->pthread_sigmask(self::SIG_SETMASK, $previous, null);
         }

@@ -34,8 +34,8 @@ final class Wheel
     /** Null if the makers publish no build for this machine. */
     public static function forThisMachine(Libc $libc): ?self
     {
-        $system = PHP_OS_FAMILY === 'Darwin' ? 'macOS' : ($libc->isGlibc() ? 'glibc' : 'musl');
-        $build = self::BUILDS[$system . ' ' . php_uname('m')] ?? null;
+        $system = \PHP_OS_FAMILY === 'Darwin' ? 'macOS' : ($libc->isGlibc() ? 'glibc' : 'musl');
+        $build = self::BUILDS[$system . ' ' . \php_uname('m')] ?? null;
         return $build === null ? null : new self(...$build);
     }
 
@@ -45,13 +45,13 @@ final class Wheel
      */
     public function folder(): string
     {
-        $package = dirname(__DIR__, 4);
-        $isUnderComposer = @is_file(dirname($package, 2) . '/composer/installed.json');
-        return ($isUnderComposer ? dirname($package) . '/libextism' : "$package/pkg-php/lib") . "/$this->platform";
+        $package = \dirname(__DIR__, 4);
+        $isUnderComposer = @\is_file(\dirname($package, 2) . '/composer/installed.json');
+        return ($isUnderComposer ? \dirname($package) . '/libextism' : "$package/pkg-php/lib") . "/$this->platform";
     }
 
     public function library(): string
     {
-        return $this->folder() . '/extism_sys/libextism_sys.' . (PHP_OS_FAMILY === 'Darwin' ? 'dylib' : 'so');
+        return $this->folder() . '/extism_sys/libextism_sys.' . (\PHP_OS_FAMILY === 'Darwin' ? 'dylib' : 'so');
     }
 }

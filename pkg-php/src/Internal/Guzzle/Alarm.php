@@ -23,7 +23,7 @@ final class Alarm
     private ?PromiseInterface $transfer = null;
     /** @var resource|null */
     private $socket = null;
-    private float $at = INF;
+    private float $at = \INF;
 
     public function __construct(private readonly Clock $clock)
     {
@@ -41,14 +41,14 @@ final class Alarm
         }
         $this->clear();
         // Without a socket, held calls leave when the loop wakes for some other reason.
-        $this->socket = @stream_socket_server('tcp://127.0.0.1:0') ?: null;
+        $this->socket = @\stream_socket_server('tcp://127.0.0.1:0') ?: null;
         if ($this->socket === null) {
             return;
         }
 
-        $request = new Request('GET', 'http://' . (string) stream_socket_get_name($this->socket, false) . '/alarm');
+        $request = new Request('GET', 'http://' . (string) \stream_socket_get_name($this->socket, false) . '/alarm');
         // Half a millisecond more, since Guzzle rounds down, and none at all would mean no limit.
-        $seconds = (max(1.0, ceil($at - $this->clock->now())) + 0.5) / 1e3;
+        $seconds = (\max(1.0, \ceil($at - $this->clock->now())) + 0.5) / 1e3;
         $this->at = $at;
         $this->transfer = $transfer = $handler($request, ['timeout' => $seconds, 'proxy' => '']);
         $transfer->otherwise(function () use ($transfer, $onRing): void {
@@ -63,7 +63,7 @@ final class Alarm
     {
         $transfer = $this->transfer;
         $this->transfer = null;
-        $this->at = INF;
+        $this->at = \INF;
         $transfer?->cancel();
         $this->socket = null;
     }
@@ -72,7 +72,7 @@ final class Alarm
     private static function runningHandler(): ?CurlMultiHandler
     {
         /** @var list<array{object?: object}> $frames */
-        $frames = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS, 8);
+        $frames = \debug_backtrace(\DEBUG_BACKTRACE_PROVIDE_OBJECT | \DEBUG_BACKTRACE_IGNORE_ARGS, 8);
         foreach ($frames as $frame) {
             $object = $frame['object'] ?? null;
             if ($object instanceof CurlMultiHandler) {

@@ -57,8 +57,8 @@ final class GuzzleAttempt extends Attempt
             $options['sink'] = $sink->entrance($write);
         }
         // When a connection that it reused dies, libcurl sends the request again by itself.
-        if (!$repeatable && empty($options['stream']) && extension_loaded('curl')) {
-            $options['curl'][CURLOPT_FRESH_CONNECT] = true;
+        if (!$repeatable && empty($options['stream']) && \extension_loaded('curl')) {
+            $options['curl'][\CURLOPT_FRESH_CONNECT] = true;
         }
 
         $this->blocking = !empty($options['stream'])
@@ -93,12 +93,12 @@ final class GuzzleAttempt extends Attempt
         $socket = !$body->isSeekable() && $body::class === Stream::class ? $body->detach() : null;
         if ($socket !== null) {
             // A blocking read would sit out the socket's whole timeout.
-            stream_set_blocking($socket, false);
+            \stream_set_blocking($socket, false);
             $response = $response->withBody(new Stream($socket));
         }
         [$start, $this->response] = Peek::atResponse($response, $maxBytes, $maxMs);
         if ($socket !== null) {
-            stream_set_blocking($socket, true);
+            \stream_set_blocking($socket, true);
         }
         return $start;
     }
@@ -148,7 +148,9 @@ final class GuzzleAttempt extends Attempt
     private function onProgress(mixed $total, mixed $received, mixed ...$sent): mixed
     {
         $this->transport->heartbeat($this->progressed((int) $received));
-        return $this->guard($this->options['progress'] ?? null, $total, $received, ...$sent);
+        return isset($this->options['progress'])
+            ? $this->guard($this->options['progress'], $total, $received, ...$sent)
+            : null;
     }
 
     private function onWrite(Sink $sink, string $bytes): int
@@ -229,9 +231,9 @@ final class GuzzleAttempt extends Attempt
         $own = (float) ($options['timeout'] ?? 0);
         if (!empty($options['stream'])) {
             // So that the limit ends with the headers.
-            $options['read_timeout'] ??= $own ?: (int) ini_get('default_socket_timeout');
+            $options['read_timeout'] ??= $own ?: (int) \ini_get('default_socket_timeout');
         }
-        $options['timeout'] = min($own ?: INF, ceil($seconds * 1e3) / 1e3);
+        $options['timeout'] = \min($own ?: \INF, \ceil($seconds * 1e3) / 1e3);
         return $options;
     }
 }

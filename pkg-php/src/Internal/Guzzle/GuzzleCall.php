@@ -4,8 +4,10 @@ declare(strict_types=1);
 
 namespace Holdoff\Internal\Guzzle;
 
+use GuzzleHttp\Promise\FulfilledPromise;
 use GuzzleHttp\Promise\Promise;
 use GuzzleHttp\Promise\PromiseInterface;
+use GuzzleHttp\Promise\RejectedPromise;
 use Holdoff\Guzzle\NotSentException;
 use Holdoff\Internal\Psr7\Psr7Call;
 use Holdoff\Internal\Scheduling\Attempt;
@@ -41,6 +43,12 @@ final class GuzzleCall extends Psr7Call
         #[\SensitiveParameter] array $options,
     ): PromiseInterface {
         $call = new self($session, $transport, $next, $request, $options);
+        if (!empty($options['synchronous'])) {
+            // Guzzle's own handler also makes such a call before it returns.
+            $transport->await($call);
+            $result = $call->result;
+            return $result instanceof \Throwable ? new RejectedPromise($result) : new FulfilledPromise($result);
+        }
         // Guzzle sends nothing until its loop runs, so the call asks for its turn only then.
         $transport->runSoon();
         return $call->promise = new Promise(
@@ -78,6 +86,7 @@ final class GuzzleCall extends Psr7Call
 
     protected function deliver(object $result): void
     {
+        parent::deliver($result);
         $promise = $this->promise;
         $this->promise = null;
         if ($promise !== null && $promise->getState() === PromiseInterface::PENDING) {

@@ -25,22 +25,22 @@ final class GuzzleFailure
     public static function timeout(string $message, #[\SensitiveParameter] RequestInterface $request): \Throwable
     {
         /** @var class-string<\Throwable> $class */
-        $class = class_exists(self::TIMEOUT_CLASS) ? self::TIMEOUT_CLASS : ConnectException::class;
+        $class = \class_exists(self::TIMEOUT_CLASS) ? self::TIMEOUT_CLASS : ConnectException::class;
         return (new \ReflectionClass($class))->newInstance($message, $request);
     }
 
     public static function of(\Throwable $error, ?TransferStats $stats): Failure
     {
         /** @var array<string, scalar|null> $context */
-        $context = method_exists($error, 'getHandlerContext') ? $error->getHandlerContext() : [];
+        $context = \method_exists($error, 'getHandlerContext') ? $error->getHandlerContext() : [];
         /** @var int|\Throwable|null $errno */
         $errno = $context['errno'] ?? $stats?->getHandlerErrorData();
-        if ($error instanceof TransferException && is_int($errno) && $errno !== 0) {
+        if ($error instanceof TransferException && \is_int($errno) && $errno !== 0) {
             return Failure::ofCurl($errno, $context ?: $stats?->getHandlerStats() ?? []);
         }
         return match (true) {
-            $error instanceof ConnectException && class_exists(self::TIMEOUT_CLASS) => Failure::Connect,
-            is_a($error, self::TIMEOUT_CLASS) => Failure::Timeout,
+            $error instanceof ConnectException && \class_exists(self::TIMEOUT_CLASS) => Failure::Connect,
+            \is_a($error, self::TIMEOUT_CLASS) => Failure::Timeout,
             $error instanceof NetworkExceptionInterface => Failure::Reset,
             default => Failure::Unknown,
         };

@@ -24,16 +24,15 @@ final class GuzzleTransport implements Transport
 
     /** @var array<int, PromiseInterface|null> transfers under way; null once waited on, which Guzzle allows once */
     private array $transfers = [];
-    private readonly Alarm $alarm;
+    private ?Alarm $alarm = null;
     private bool $queued = false;
     private bool $polled = false;
-    private float $lookAt = INF;
+    private float $lookAt = \INF;
     /** How many of holdoff's own waits are on the stack. */
     private int $waits = 0;
 
     private function __construct(private readonly Scheduler $scheduler)
     {
-        $this->alarm = new Alarm($scheduler->clock);
     }
 
     public static function of(Scheduler $scheduler): self
@@ -43,13 +42,13 @@ final class GuzzleTransport implements Transport
 
     public function started(object $attempt, PromiseInterface $transfer): void
     {
-        $this->transfers[spl_object_id($attempt)] = $transfer;
+        $this->transfers[\spl_object_id($attempt)] = $transfer;
         $this->scheduler->drive($this);
     }
 
     public function ended(object $attempt): void
     {
-        unset($this->transfers[spl_object_id($attempt)]);
+        unset($this->transfers[\spl_object_id($attempt)]);
         $this->runSoon();
     }
 
@@ -95,7 +94,10 @@ final class GuzzleTransport implements Transport
             } elseif (($id = $this->firstToWaitOn()) !== null) {
                 $transfer = $this->transfers[$id];
                 $this->transfers[$id] = null;
-                $this->runSoon();
+                $this->lookAt = $this->scheduler->nextDue() - self::ALARM_RANGE_MS;
+                if ($this->lookAt <= $this->scheduler->clock->now()) {
+                    $this->runSoon();
+                }
                 $transfer?->wait(false);
             }
         } finally {
@@ -132,11 +134,12 @@ final class GuzzleTransport implements Transport
         $this->lookAt = $due - self::ALARM_RANGE_MS;
         // With no transfers, a wait of holdoff's own sleeps by itself, but a loop of the user's would end or spin.
         $needed = $this->hasTransfers() ? $this->lookAt <= $this->scheduler->clock->now() : $this->waits === 0;
-        if ($needed && is_finite($due)) {
+        if ($needed && \is_finite($due)) {
             $this->lookAt = $due;
+            $this->alarm ??= new Alarm($this->scheduler->clock);
             $this->alarm->set($due, $this->runAfterPolling(...));
         } else {
-            $this->alarm->clear();
+            $this->alarm?->clear();
         }
     }
 }

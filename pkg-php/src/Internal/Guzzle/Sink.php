@@ -24,9 +24,9 @@ final class Sink
     /** @param string|resource|StreamInterface $target */
     public function __construct(private readonly mixed $target)
     {
-        if (is_string($target) && !is_dir(dirname($target))) {
+        if (\is_string($target) && !\is_dir(\dirname($target))) {
             // As in Guzzle, this fails before anything is sent.
-            throw new \RuntimeException(sprintf('The folder of the sink %s does not exist', $target));
+            throw new \RuntimeException(\sprintf('The folder of the sink %s does not exist', $target));
         }
         $this->gathered = Utils::streamFor('');
     }
@@ -35,7 +35,7 @@ final class Sink
     public function isLive(): bool
     {
         return match (true) {
-            is_resource($this->target) => !stream_get_meta_data($this->target)['seekable'],
+            \is_resource($this->target) => !\stream_get_meta_data($this->target)['seekable'],
             $this->target instanceof StreamInterface => !$this->target->isSeekable(),
             default => false,
         };
@@ -64,7 +64,7 @@ final class Sink
     {
         if ($this->opened === null) {
             $soFar ??= $this->gathered;
-            $this->opened = is_string($this->target)
+            $this->opened = \is_string($this->target)
                 ? new LazyOpenStream($this->target, 'w+')
                 : Utils::streamFor($this->target);
             if ($soFar->isSeekable()) {
@@ -81,6 +81,6 @@ final class Sink
     public function write(string $bytes): int
     {
         $written = $this->open()->write($bytes);
-        return $written === strlen($bytes) ? $written : throw new \RuntimeException('The sink did not take the body');
+        return $written === \strlen($bytes) ? $written : throw new \RuntimeException('The sink did not take the body');
     }
 }

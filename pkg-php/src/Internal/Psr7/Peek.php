@@ -25,7 +25,7 @@ final class Peek
         return [$start, $response->withBody(new PrefixedStream($start, $body))];
     }
 
-    public static function atSeekable(StreamInterface $body, int $maxBytes, float $maxMs = INF): string
+    public static function atSeekable(StreamInterface $body, int $maxBytes, float $maxMs = \INF): string
     {
         $position = $body->tell();
         $body->seek(0);
@@ -36,18 +36,18 @@ final class Peek
 
     private static function read(StreamInterface $body, int $maxBytes, float $maxMs): string
     {
-        $until = hrtime(true) + $maxMs * 1e6;
+        $until = \hrtime(true) + $maxMs * 1e6;
         $start = '';
         try {
             do {
-                $start .= $piece = $body->read($maxBytes - strlen($start));
-                if ($piece === '' && ($body->eof() || !is_finite($maxMs))) {
+                $start .= $piece = $body->read($maxBytes - \strlen($start));
+                if ($piece === '' && ($body->eof() || !\is_finite($maxMs))) {
                     break;
                 }
                 if ($piece === '') {
-                    usleep(1000);
+                    \usleep(1000);
                 }
-            } while (strlen($start) < $maxBytes && hrtime(true) < $until);
+            } while (\strlen($start) < $maxBytes && \hrtime(true) < $until);
         } catch (\RuntimeException) {
             // What came before the fault is still the caller's.
         }

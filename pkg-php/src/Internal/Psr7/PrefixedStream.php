@@ -29,8 +29,8 @@ final class PrefixedStream implements StreamInterface
         if ($this->prefix === '') {
             return $this->rest->read($length);
         }
-        $piece = substr($this->prefix, 0, $length);
-        $this->prefix = substr($this->prefix, $length);
+        $piece = \substr($this->prefix, 0, $length);
+        $this->prefix = \substr($this->prefix, $length);
         return $piece;
     }
 
@@ -48,7 +48,7 @@ final class PrefixedStream implements StreamInterface
 
     public function tell(): int
     {
-        return $this->rest->tell() - strlen($this->prefix);
+        return $this->rest->tell() - \strlen($this->prefix);
     }
 
     public function getSize(): ?int
@@ -71,12 +71,12 @@ final class PrefixedStream implements StreamInterface
     /** @return resource|null a copy, since the original resource lacks the prefix */
     public function detach()
     {
-        $copy = fopen('php://temp', 'w+');
+        $copy = \fopen('php://temp', 'w+');
         while (!$this->eof()) {
-            fwrite($copy, $this->read(1 << 16));
+            \fwrite($copy, $this->read(1 << 16));
         }
         $this->close();
-        rewind($copy);
+        \rewind($copy);
         return $copy;
     }
 
@@ -99,7 +99,7 @@ final class PrefixedStream implements StreamInterface
      * @param int $offset
      * @param int $whence
      */
-    public function seek($offset, $whence = SEEK_SET): void
+    public function seek($offset, $whence = \SEEK_SET): void
     {
         throw new \RuntimeException('This stream cannot seek');
     }

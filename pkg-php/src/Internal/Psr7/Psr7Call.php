@@ -30,7 +30,7 @@ abstract class Psr7Call extends Call
 
         $uri = $request->getUri();
         // A mocked client takes a URL with no host, and a real one has its own error for that.
-        $url = $uri->getHost() === '' ? 'http://unknown.invalid/' . ltrim($uri->getPath(), '/') : (string) $uri;
+        $url = $uri->getHost() === '' ? 'http://unknown.invalid/' . \ltrim($uri->getPath(), '/') : (string) $uri;
         $oneShot = $this->bodyStart === null && $body->getSize() !== 0;
         $this->begin($request->getMethod(), $url, Headers::text($request->getHeaders()), $options, $oneShot);
     }

@@ -21,7 +21,7 @@ abstract class Attempt
     private const PATIENCE_MS = 250;
     private const PATIENCE_BYTES = 1 << 20;
 
-    protected Stage $stage = Stage::Sent;
+    protected Stage $stage;
     /** Whether the answer or the error came from a redirect's target. */
     protected bool $redirected = false;
     protected ?float $timeoutMs = null;
@@ -29,13 +29,14 @@ abstract class Attempt
     private ?int $status = null;
     /** @var array<array-key, array<string>> */
     private array $headers = [];
-    private float $headersAt = INF;
+    private float $headersAt = \INF;
     private int $bytes = 0;
     private int $maxBytes = 0;
     private ?object $result = null;
 
     public function __construct(protected readonly Call $call)
     {
+        $this->stage = Stage::Sent;
     }
 
     /**
@@ -96,7 +97,7 @@ abstract class Attempt
     public function timeIsUp(): void
     {
         match ($this->stage) {
-            Stage::Sent => $this->interrupt(Failure::Timeout, sprintf('No answer came in %d ms', $this->timeoutMs)),
+            Stage::Sent => $this->interrupt(Failure::Timeout, \sprintf('No answer came in %d ms', $this->timeoutMs)),
             Stage::Showing => $this->showBody(0),
             Stage::Held => $this->letGo(),
             default => null,
@@ -212,7 +213,7 @@ abstract class Attempt
             return false;
         }
         ['method' => $method, 'url' => $url] = $this->call->description();
-        $question = ['request' => compact('method', 'url'), 'response' => ['status' => $this->status]];
+        $question = ['request' => \compact('method', 'url'), 'response' => ['status' => $this->status]];
         return $this->call->session->explain($question)['action'] !== 'success';
     }
 

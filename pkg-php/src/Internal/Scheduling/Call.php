@@ -93,7 +93,10 @@ abstract class Call
     public function wait(): void
     {
         try {
-            $this->scheduler->waitUntil(fn(): bool => $this->settled);
+            $this->scheduler->run();
+            while (!$this->settled) {
+                $this->scheduler->advance(\INF);
+            }
         } finally {
             // An exception, such as a signal handler's, must not leave the call to be sent later by someone else.
             $this->cancel();

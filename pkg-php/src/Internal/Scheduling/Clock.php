@@ -20,12 +20,12 @@ final class Clock
     /** Monotonic, and the same for every request that a PHP-FPM worker serves. */
     public function now(): float
     {
-        return hrtime(true) / 1e6 + $this->skipped;
+        return \hrtime(true) / 1e6 + $this->skipped;
     }
 
     public function wall(): int
     {
-        return (int) (microtime(true) * 1e3 + $this->skipped);
+        return (int) (\microtime(true) * 1e3 + $this->skipped);
     }
 
     /** A signal can end it early. */
@@ -35,7 +35,7 @@ final class Clock
             $this->skipped += $ms;
         } else {
             // usleep counts in 32 bits.
-            usleep(max(0, (int) ceil(min($ms, 60_000) * 1e3)));
+            \usleep(\max(0, (int) \ceil(\min($ms, 60_000) * 1e3)));
         }
     }
 }

@@ -21,7 +21,7 @@ final class Engine
     private static array $namesInUse = [];
 
     /** When the engine wants its next step, even if nothing happens. */
-    public float $wakeAt = INF;
+    public float $wakeAt = \INF;
 
     private readonly Plugin $plugin;
     private readonly string $name;
@@ -31,6 +31,8 @@ final class Engine
     /** @var list<array<string, array<string, mixed>|\stdClass>> those of a step that is under way, or failed */
     private array $lastInputs = [];
     private bool $urgent = false;
+    /** @var array<int, list<array{send: Output}>> each swap's `then`, until anything happens that could change it */
+    private array $foretold = [];
 
     /**
      * @param Store|null $store null keeps everything in the engine
@@ -62,7 +64,7 @@ final class Engine
 
     public static function inWebRequest(): bool
     {
-        return !in_array(PHP_SAPI, ['cli', 'phpdbg', 'embed'], true);
+        return !\in_array(\PHP_SAPI, ['cli', 'phpdbg', 'embed'], true);
     }
 
     public function storeName(): string
@@ -79,10 +81,11 @@ final class Engine
     public function restart(): void
     {
         $this->generation = $this->plugin->generation();
-        $this->wakeAt = INF;
-        $this->inputs = [];
+        $this->wakeAt = \INF;
+        $this->inputs = $this->foretold = [];
         $this->urgent = false;
-        $this->tell('start', ['shared' => $this->store !== null, 'seed' => random_int(0, 2 ** 53 - 1)], urgent: false);
+        $this->tell('start', ['shared' => $this->store !== null, 'seed' => \random_int(0, 2 ** 53 - 1)], urgent: false);
+        $this->tell('blocking', urgent: false);
     }
 
     /**
@@ -92,7 +95,10 @@ final class Engine
     public function tell(string $input, #[\SensitiveParameter] array $fields = [], bool $urgent = true): void
     {
         $this->inputs[] = [$input => $fields ?: new \stdClass()];
-        $this->urgent = $this->urgent || $urgent;
+        if ($urgent) {
+            $this->urgent = true;
+            $this->foretold = [];
+        }
     }
 
     public function needsStep(): bool
@@ -104,8 +110,8 @@ final class Engine
     public function callsConcerned(): array
     {
         /** @var list<array{call: int}> $fields */
-        $fields = array_map(static fn(array $input) => current($input), $this->lastInputs);
-        return array_column($fields, 'call');
+        $fields = \array_map(static fn(array $input) => \current($input), $this->lastInputs);
+        return \array_column($fields, 'call');
     }
 
     /**
@@ -126,12 +132,18 @@ final class Engine
             'inputs' => $this->lastInputs,
         ]);
         $this->lastInputs = [];
-        $this->wakeAt = (float) ($result['wakeAt'] ?? INF);
+        $this->wakeAt = (float) ($result['wakeAt'] ?? \INF);
+        /** @var array<int, list<array{send: Output}>> $foretold */
+        $foretold = \array_column(\array_column($result['outputs'], 'swap'), 'then', 'exchange');
+        $this->foretold = $this->inputs === [] ? $foretold : [];
         return $result['outputs'];
     }
 
-    /** @param Output $request a `swap` output */
-    public function swap(array $request): void
+    /**
+     * @param Output $request a `swap` output
+     * @return list<array{send: Output}> the sends that follow, where the engine need not be asked for them
+     */
+    public function swap(array $request): array
     {
         $answer = ['exchange' => $request['exchange']];
         try {
@@ -141,11 +153,17 @@ final class Engine
         }
         if ($swap === null) {
             $this->tell('storeFailed', $answer);
-            return;
+            return [];
+        }
+        $sends = $this->foretold[$request['exchange']] ?? [];
+        if ($swap->swapped && $sends !== []) {
+            $this->tell('sent', $answer + ['at' => $this->clock->now(), 'now' => $swap->now], urgent: false);
+            return $sends;
         }
         $answer += ['swapped' => $swap->swapped, 'value' => $swap->value];
         $urgent = $request['urgent'] || !$swap->swapped;
         $this->tell('swapped', $urgent ? $answer + ['now' => $swap->now] : $answer, $urgent);
+        return [];
     }
 
     /** @return list<array{key: string, value: string, now: int|float}> what the store holds, if it can be read */
@@ -183,7 +201,7 @@ final class Engine
         }
         if ($this->store === null) {
             // Never the name of an engine that a request which died left behind.
-            return 'private ' . bin2hex(random_bytes(8));
+            return 'private ' . \bin2hex(\random_bytes(8));
         }
         $number = 0;
         do {

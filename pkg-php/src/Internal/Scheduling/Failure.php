@@ -30,8 +30,8 @@ enum Failure: string
         // libcurl can fail to connect after it has sent: to a redirect's target, or to replace a connection that died.
         $nothingSent = empty($info['request_size']) && empty($info['redirect_count']);
         return match (true) {
-            in_array($errno, self::CURL_NO_CONNECTION, true) => $nothingSent ? self::Connect : self::Reset,
-            in_array($errno, self::CURL_BROKEN, true) => self::Reset,
+            \in_array($errno, self::CURL_NO_CONNECTION, true) => $nothingSent ? self::Connect : self::Reset,
+            \in_array($errno, self::CURL_BROKEN, true) => self::Reset,
             $errno !== self::CURL_TIMED_OUT => self::Unknown,
             $nothingSent && ($info['pretransfer_time'] ?? null) === 0.0 => self::Connect,
             default => self::Timeout,

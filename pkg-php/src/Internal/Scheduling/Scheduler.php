@@ -48,7 +48,7 @@ final class Scheduler
         $this->timers = new Timers($this->clock);
         $this->outputs = new \SplQueue();
         $this->sends = new \SplQueue();
-        $this->pid = getmypid();
+        $this->pid = \getmypid();
     }
 
     public function __destruct()
@@ -121,13 +121,13 @@ final class Scheduler
     /** Has whoever waits drive the transport, until it is no longer busy. */
     public function drive(Transport $transport): void
     {
-        $this->transports[spl_object_id($transport)] = $transport;
+        $this->transports[\spl_object_id($transport)] = $transport;
     }
 
     /** The next moment at which there is something to do, or INF. */
     public function nextDue(): float
     {
-        return min($this->calls === [] ? INF : $this->engine->wakeAt, $this->timers->next());
+        return \min($this->calls === [] ? \INF : $this->engine->wakeAt, $this->timers->next());
     }
 
     /** Does all that can be done now. */
@@ -156,20 +156,11 @@ final class Scheduler
                 $this->step();
             } elseif ($this->toBeginAgain !== []) {
                 // One for each step, so that a call which traps the engine fails alone.
-                $id = array_shift($this->toBeginAgain);
+                $id = \array_shift($this->toBeginAgain);
                 $this->tell('begin', $id, $this->calls[$id]->description());
             } else {
                 return;
             }
-        }
-    }
-
-    /** @param \Closure(): bool $done */
-    public function waitUntil(\Closure $done): void
-    {
-        $this->run();
-        while (!$done()) {
-            $this->advance(INF);
         }
     }
 
@@ -185,13 +176,13 @@ final class Scheduler
                 unset($this->transports[$id]);
             }
         }
-        $ms = max(0.0, min($limitMs, $this->nextDue() - $this->clock->now()));
+        $ms = \max(0.0, \min($limitMs, $this->nextDue() - $this->clock->now()));
         if ($this->transports !== []) {
-            $turnMs = count($this->transports) > 1 ? min($ms, self::TURN_MS) : $ms;
+            $turnMs = \count($this->transports) > 1 ? \min($ms, self::TURN_MS) : $ms;
             foreach ($this->transports as $transport) {
                 $transport->advance($turnMs);
             }
-        } elseif (is_finite($ms)) {
+        } elseif (\is_finite($ms)) {
             $this->clock->sleep($ms);
         } else {
             throw new \LogicException('This call waits for the end of another, which cannot end until it returns');
@@ -222,7 +213,7 @@ final class Scheduler
                 $this->outputs->enqueue($output);
             }
         } catch (PluginTrap | \InvalidArgumentException $fault) {
-            $this->recover(array_unique($this->engine->callsConcerned()));
+            $this->recover(\array_unique($this->engine->callsConcerned()));
             if ($rethrow) {
                 throw $fault;
             }
@@ -233,7 +224,9 @@ final class Scheduler
     private function carryOut(string $output, array $fields): void
     {
         if ($output === 'swap') {
-            $this->engine->swap($fields);
+            foreach ($this->engine->swap($fields) as $then) {
+                $this->sends->enqueue($then['send']);
+            }
             return;
         }
         if (!isset($fields['call'])) {
@@ -270,8 +263,8 @@ final class Scheduler
     private function recover(array $suspects): void
     {
         $calls = $this->calls;
-        $forked = $this->pid !== getmypid();
-        $this->pid = getmypid();
+        $forked = $this->pid !== \getmypid();
+        $this->pid = \getmypid();
         $this->calls = $this->toBeginAgain = [];
         $this->outputs = new \SplQueue();
         $this->sends = new \SplQueue();

@@ -22,17 +22,17 @@ final class Backlog
     /** @return bool whether it can go to Symfony now */
     public function admit(SymfonyAttempt $attempt): bool
     {
-        if (count($this->unstarted[$attempt->host] ?? []) < self::MOST_UNSTARTED) {
-            return $this->unstarted[$attempt->host][spl_object_id($attempt)] = true;
+        if (\count($this->unstarted[$attempt->host] ?? []) < self::MOST_UNSTARTED) {
+            return $this->unstarted[$attempt->host][\spl_object_id($attempt)] = true;
         }
-        $this->waiting[$attempt->host][spl_object_id($attempt)] = $attempt;
+        $this->waiting[$attempt->host][\spl_object_id($attempt)] = $attempt;
         return false;
     }
 
     /** It has started, or ended. */
     public function remove(SymfonyAttempt $attempt): void
     {
-        [$host, $id] = [$attempt->host, spl_object_id($attempt)];
+        [$host, $id] = [$attempt->host, \spl_object_id($attempt)];
         unset($this->unstarted[$host][$id], $this->waiting[$host][$id]);
         if (empty($this->unstarted[$host]) && empty($this->waiting[$host])) {
             unset($this->unstarted[$host], $this->waiting[$host]);
@@ -43,9 +43,9 @@ final class Backlog
     public function release(): array
     {
         $released = [];
-        foreach (array_keys($this->waiting) as $host) {
-            $places = self::MOST_UNSTARTED - count($this->unstarted[$host] ?? []);
-            foreach (array_slice($this->waiting[$host], 0, $places, preserve_keys: true) as $id => $attempt) {
+        foreach (\array_keys($this->waiting) as $host) {
+            $places = self::MOST_UNSTARTED - \count($this->unstarted[$host] ?? []);
+            foreach (\array_slice($this->waiting[$host], 0, $places, preserve_keys: true) as $id => $attempt) {
                 unset($this->waiting[$host][$id]);
                 $this->admit($released[] = $attempt);
             }

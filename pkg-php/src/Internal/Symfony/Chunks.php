@@ -24,14 +24,14 @@ final class Chunks
     {
         $open = $cancelledBefore = $drivers = [];
         foreach ($responses as $response) {
-            $open[spl_object_id($response)] = $response;
-            $cancelledBefore[spl_object_id($response)] = $response->reader->cancelled;
-            $drivers[spl_object_id($response->call->scheduler)] = $response->call;
+            $open[\spl_object_id($response)] = $response;
+            $cancelledBefore[\spl_object_id($response)] = $response->reader->cancelled;
+            $drivers[\spl_object_id($response->call->scheduler)] = $response->call;
         }
 
         // Below zero until the calls have been driven, so that even a timeout of 0 looks at them once.
         $idleMs = -1.0;
-        $givenMs = abs($timeout ?? INF) * 1e3;
+        $givenMs = \abs($timeout ?? \INF) * 1e3;
         while ($open !== []) {
             $waitMs = $givenMs;
             $yielded = false;
@@ -40,13 +40,13 @@ final class Chunks
                     continue;
                 }
                 $reader = $response->reader;
-                $ownMs = $reader->hasHeaders ? $response->call->request->options['timeout'] * 1e3 : INF;
+                $ownMs = $reader->hasHeaders ? $response->call->request->options['timeout'] * 1e3 : \INF;
                 $limitMs = $timeout === null ? $ownMs : $givenMs;
                 // One that is cancelled during the stream leaves it in silence.
                 while ($reader->cancelled === $cancelledBefore[$id]) {
                     $chunk = $reader->next() ?? ($idleMs >= $limitMs ? $reader->timeout() : null);
                     if ($chunk === null) {
-                        $waitMs = min($waitMs, $limitMs);
+                        $waitMs = \min($waitMs, $limitMs);
                         continue 2;
                     }
                     $yielded = true;
@@ -64,7 +64,7 @@ final class Chunks
             }
             // While the caller had a chunk, it may have moved the other responses on.
             if ($open !== [] && !$yielded) {
-                $idleMs = max(0.0, $idleMs);
+                $idleMs = \max(0.0, $idleMs);
                 $idleMs += self::drive($drivers, $waitMs - $idleMs, polled: $timeout !== null);
             }
         }
@@ -76,15 +76,15 @@ final class Chunks
      */
     private static function drive(array $calls, float $ms, bool $polled): float
     {
-        $began = hrtime(true);
+        $began = \hrtime(true);
         foreach ($calls as $call) {
             $call->transport->polled = $polled;
             try {
-                $call->scheduler->advance(count($calls) > 1 ? min($ms, Scheduler::TURN_MS) : $ms);
+                $call->scheduler->advance(\count($calls) > 1 ? \min($ms, Scheduler::TURN_MS) : $ms);
             } finally {
                 $call->transport->polled = false;
             }
         }
-        return (hrtime(true) - $began) / 1e6;
+        return (\hrtime(true) - $began) / 1e6;
     }
 }

@@ -32,17 +32,18 @@ final class Defaults
     public function __construct(HttpClientInterface $client)
     {
         for ($depth = 0; $client !== null && $depth < self::MOST_DECORATORS; $depth++) {
-            $fields = get_mangled_object_vars($client);
+            $fields = \get_mangled_object_vars($client);
             // A private property's name comes after its class's.
-            $names = array_map(static fn($name) => substr((string) strrchr("\0$name", "\0"), 1), array_keys($fields));
+            $bare = static fn(int|string $name): string => \substr((string) \strrchr("\0$name", "\0"), 1);
+            $names = \array_map($bare, \array_keys($fields));
             /**
              * @var array{defaultOptions?: Given, defaultOptionsByRegexp?: array<string, Given>,
              *     defaultRegexp?: string} $known
              */
-            $known = array_combine($names, $fields);
+            $known = \array_combine($names, $fields);
             $this->layers[] = $layer = $known['defaultOptionsByRegexp'] ?? ['' => $known['defaultOptions'] ?? []];
             $this->baseUri ??= $layer[$known['defaultRegexp'] ?? '']['base_uri'] ?? null;
-            $client = current(array_filter($fields, static fn($one) => $one instanceof HttpClientInterface)) ?: null;
+            $client = \current(\array_filter($fields, static fn($one) => $one instanceof HttpClientInterface)) ?: null;
         }
     }
 
@@ -59,11 +60,11 @@ final class Defaults
         // If there is truly no base, the wrapped client has its own error for that.
         $base = $options['base_uri'] ?? $this->baseUri ?? 'http://unknown.invalid';
         /** @var array<string, string> $parts */
-        $parts = self::resolveUrl(self::parseUrl($url), is_string($base) ? self::parseUrl($base) : $base);
-        $url = implode('', $parts);
+        $parts = self::resolveUrl(self::parseUrl($url), \is_string($base) ? self::parseUrl($base) : $base);
+        $url = \implode('', $parts);
         foreach ($this->layers as $layer) {
             foreach ($layer as $pattern => $defaults) {
-                if (preg_match("{{$pattern}}A", $url)) {
+                if (\preg_match("{{$pattern}}A", $url)) {
                     $options['query'] = ($options['query'] ?? []) + ($defaults['query'] ?? []);
                     /** @var Given $options */
                     $options = self::mergeDefaultOptions($options + ['extra' => []], $defaults, true);
@@ -75,6 +76,6 @@ final class Defaults
         $body = isset($options['json']) ? [] : ['body' => $options['body'] ?? ''];
         /** @var array{array<string, string>, SymfonyOptions} $prepared */
         $prepared = self::prepareRequest($method, $url, ['body' => ''] + $options, self::UNSET_OPTIONS, true);
-        return [implode('', $prepared[0]), $body + $prepared[1]];
+        return [\implode('', $prepared[0]), $body + $prepared[1]];
     }
 }

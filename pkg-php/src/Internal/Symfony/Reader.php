@@ -85,12 +85,12 @@ final class Reader
             $headers = $this->call->kept()?->response->getHeaders(false);
             /** @var bool|resource $buffer */
             $buffer = $this->buffer instanceof \Closure ? ($this->buffer)($headers) : $this->buffer;
-            $this->content = $buffer === true ? fopen('php://temp', 'w+') : ($buffer ?: null);
+            $this->content = $buffer === true ? \fopen('php://temp', 'w+') : ($buffer ?: null);
         } elseif ($chunk->isLast()) {
             $this->last = $chunk;
         } elseif (($bytes = $chunk->getContent()) !== '') {
-            $this->offset += strlen($bytes);
-            if ($this->content !== null && fwrite($this->content, $bytes) !== strlen($bytes)) {
+            $this->offset += \strlen($bytes);
+            if ($this->content !== null && \fwrite($this->content, $bytes) !== \strlen($bytes)) {
                 throw new \RuntimeException('The buffer did not take the whole body');
             }
         }

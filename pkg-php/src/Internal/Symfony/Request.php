@@ -31,7 +31,7 @@ final class Request
         #[\SensitiveParameter] private readonly array $givenOptions,
     ) {
         [$this->url, $this->options] = $defaults->apply($method, $givenUrl, $givenOptions);
-        $this->stream = is_resource($this->options['body']) ? new StreamBody($this->options['body']) : null;
+        $this->stream = \is_resource($this->options['body']) ? new StreamBody($this->options['body']) : null;
     }
 
     /** A callback or an iterator may give nothing the second time, and so may a file among a form's fields. */
@@ -43,8 +43,8 @@ final class Request
     public function peek(int $maxBytes): string
     {
         /** @var string|resource|object $body */
-        $body = is_array($this->options['body']) ? http_build_query($this->options['body']) : $this->options['body'];
-        return is_string($body) ? substr($body, 0, $maxBytes) : $this->stream?->peek($maxBytes) ?? '';
+        $body = \is_array($this->options['body']) ? \http_build_query($this->options['body']) : $this->options['body'];
+        return \is_string($body) ? \substr($body, 0, $maxBytes) : $this->stream?->peek($maxBytes) ?? '';
     }
 
     /** @param \Closure(): mixed $onProgress called before the user's own */
@@ -62,18 +62,18 @@ final class Request
         };
         if ($timeoutMs !== null) {
             // The native client blocks until the headers, and only this can end that.
-            $options['timeout'] = min($this->options['timeout'], $timeoutMs / 1e3);
+            $options['timeout'] = \min($this->options['timeout'], $timeoutMs / 1e3);
         }
         // When a connection that it reused dies, libcurl sends the request again by itself.
-        if (!$repeatable && extension_loaded('curl')) {
+        if (!$repeatable && \extension_loaded('curl')) {
             $extra = $this->options['extra'];
-            $options['extra'] = ['curl' => [CURLOPT_FRESH_CONNECT => true] + ($extra['curl'] ?? [])] + $extra;
+            $options['extra'] = ['curl' => [\CURLOPT_FRESH_CONNECT => true] + ($extra['curl'] ?? [])] + $extra;
         }
         return $this->client->request($this->method, $this->givenUrl, $options);
     }
 
     private static function isPlain(mixed $part): bool
     {
-        return is_array($part) ? array_filter($part, self::isPlain(...)) === $part : is_scalar($part ?? '');
+        return \is_array($part) ? \array_filter($part, self::isPlain(...)) === $part : \is_scalar($part ?? '');
     }
 }

@@ -50,7 +50,7 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
     {
         $status = $this->getStatusCode();
         if ($throw && $status >= 300) {
-            throw match (intdiv($status, 100)) {
+            throw match (\intdiv($status, 100)) {
                 3 => new RedirectionException($this),
                 4 => new ClientException($this),
                 default => new ServerException($this),
@@ -72,7 +72,7 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
             $unbuffered .= $reader->content === null ? $chunk->getContent() : '';
         }
         if ($reader->content !== null) {
-            return (string) stream_get_contents($reader->content, null, 0);
+            return (string) \stream_get_contents($reader->content, null, 0);
         }
         return $unbuffered !== '' || $reader->offset === 0
             ? $unbuffered
@@ -82,12 +82,13 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
     public function toArray(bool $throw = true): array
     {
         try {
+            $content = $this->getContent($throw);
             /** @var array<array-key, mixed>|scalar|null $value */
-            $value = json_decode($this->getContent($throw), true, flags: JSON_BIGINT_AS_STRING | JSON_THROW_ON_ERROR);
+            $value = \json_decode($content, true, flags: \JSON_BIGINT_AS_STRING | \JSON_THROW_ON_ERROR);
         } catch (\JsonException $error) {
             throw new JsonException('The body is not JSON: ' . $error->getMessage(), (int) $error->getCode());
         }
-        return is_array($value) ? $value : throw new JsonException('The body is not a JSON object or list');
+        return \is_array($value) ? $value : throw new JsonException('The body is not a JSON object or list');
     }
 
     public function toStream(bool $throw = true)
@@ -99,7 +100,7 @@ final class Response implements ResponseInterface, StreamableInterface, HasOutco
         // With the buffer, the stream can seek.
         $handle = null;
         /** @var StreamWrapper $wrapper */
-        $wrapper = stream_get_meta_data($stream)['wrapper_data'];
+        $wrapper = \stream_get_meta_data($stream)['wrapper_data'];
         $wrapper->bindHandles($handle, $this->reader->content);
         return $stream;
     }

@@ -35,7 +35,7 @@ final class SymfonyAttempt extends Attempt
     ) {
         parent::__construct($call);
         $this->chunks = new \SplQueue();
-        $this->host = (string) parse_url($request->url, PHP_URL_HOST);
+        $this->host = (string) \parse_url($request->url, \PHP_URL_HOST);
     }
 
     public function keep(): void
@@ -81,7 +81,7 @@ final class SymfonyAttempt extends Attempt
             $this->completed($this->response);
             return false;
         } elseif ($this->answered) {
-            $this->progressed($this->received += strlen($chunk->getContent()));
+            $this->progressed($this->received += \strlen($chunk->getContent()));
         }
         return true;
     }
@@ -135,9 +135,9 @@ final class SymfonyAttempt extends Attempt
     {
         $start = '';
         foreach ($this->chunks as $chunk) {
-            $start .= $chunk instanceof ChunkInterface && strlen($start) < $maxBytes ? $chunk->getContent() : '';
+            $start .= $chunk instanceof ChunkInterface && \strlen($start) < $maxBytes ? $chunk->getContent() : '';
         }
-        return substr($start, 0, $maxBytes);
+        return \substr($start, 0, $maxBytes);
     }
 
     protected function stop(): void
@@ -186,7 +186,7 @@ final class SymfonyAttempt extends Attempt
         // Only curl counts the bytes of a request. The others log it when they send it.
         $nothingSent = isset($info['request_size'])
             ? $info['request_size'] === 0
-            : ($info['connect_time'] ?? null) === 0.0 && !str_contains($info['debug'] ?? '> ', '> ');
+            : ($info['connect_time'] ?? null) === 0.0 && !\str_contains($info['debug'] ?? '> ', '> ');
         return $nothingSent && !$this->redirected ? Failure::Connect : Failure::Reset;
     }
 }

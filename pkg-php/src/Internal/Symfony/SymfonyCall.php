@@ -20,7 +20,7 @@ final class SymfonyCall extends Call
         #[\SensitiveParameter] mixed $options,
     ) {
         parent::__construct($session);
-        $headers = implode("\n", $request->options['headers']);
+        $headers = \implode("\n", $request->options['headers']);
         $this->begin($request->method, $request->url, $headers, $options, $request->isOneShot());
     }
 

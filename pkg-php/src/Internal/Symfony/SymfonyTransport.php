@@ -51,13 +51,13 @@ final class SymfonyTransport implements Transport
     public function started(SymfonyAttempt $attempt, float $idleLimitMs): void
     {
         $this->backlog->remove($attempt);
-        $this->idleAt[spl_object_id($attempt)] = $this->clockMs + $idleLimitMs;
+        $this->idleAt[\spl_object_id($attempt)] = $this->clockMs + $idleLimitMs;
     }
 
     /** @return bool whether Symfony was running it */
     public function remove(SymfonyAttempt $attempt): bool
     {
-        $id = spl_object_id($attempt);
+        $id = \spl_object_id($attempt);
         $wasRunning = isset($this->attempts[$id]);
         unset($this->attempts[$id], $this->flowing[$id], $this->idleAt[$id]);
         $this->backlog->remove($attempt);
@@ -71,8 +71,9 @@ final class SymfonyTransport implements Transport
 
     public function advance(float $ms): void
     {
-        $began = hrtime(true);
-        $ms = min($ms, self::LONGEST_SLEEP_MS, ($this->polled ? INF : min([INF, ...$this->idleAt])) - $this->clockMs);
+        $began = \hrtime(true);
+        $firstIdleAt = $this->polled ? \INF : \min([\INF, ...$this->idleAt]);
+        $ms = \min($ms, self::LONGEST_SLEEP_MS, $firstIdleAt - $this->clockMs);
         foreach ($this->backlog->release() as $attempt) {
             $this->open($attempt);
             $ms = 0.0;
@@ -93,8 +94,8 @@ final class SymfonyTransport implements Transport
             }
         }
 
-        $this->clockMs += $this->polled ? 0.0 : (hrtime(true) - $began) / 1e6;
-        foreach (array_keys(array_filter($this->idleAt, fn(float $at): bool => $at <= $this->clockMs)) as $id) {
+        $this->clockMs += $this->polled ? 0.0 : (\hrtime(true) - $began) / 1e6;
+        foreach (\array_keys(\array_filter($this->idleAt, fn(float $at): bool => $at <= $this->clockMs)) as $id) {
             unset($this->idleAt[$id]);
             ($this->attempts[$id] ?? null)?->wasIdle();
         }
@@ -108,15 +109,15 @@ final class SymfonyTransport implements Transport
 
     private function open(SymfonyAttempt $attempt): void
     {
-        $this->attempts[spl_object_id($attempt)] = $attempt;
+        $this->attempts[\spl_object_id($attempt)] = $attempt;
         $attempt->open();
     }
 
     /** Waits for a chunk. The stream is then left, since it cannot be asked whether the next is ready. */
     private function watchQuietOnes(float $ms): bool
     {
-        $quiet = array_diff_key($this->attempts, $this->flowing);
-        $id = $quiet === [] ? null : $this->deliver($quiet, max(self::SHORTEST_SLEEP_MS, $ms))->current();
+        $quiet = \array_diff_key($this->attempts, $this->flowing);
+        $id = $quiet === [] ? null : $this->deliver($quiet, \max(self::SHORTEST_SLEEP_MS, $ms))->current();
         if ($id !== null) {
             $this->flowing[$id] = $this->deliver([$this->attempts[$id]], 0.0);
         }
@@ -131,20 +132,20 @@ final class SymfonyTransport implements Transport
      */
     private function deliver(array $attempts, float $ms): \Generator
     {
-        $responses = array_column($attempts, 'response');
-        $owners = array_combine(array_map(spl_object_id(...), $responses), $attempts);
+        $responses = \array_column($attempts, 'response');
+        $owners = \array_combine(\array_map(\spl_object_id(...), $responses), $attempts);
         try {
             foreach ($this->client->stream($responses, $ms / 1e3) as $response => $chunk) {
-                $attempt = $owners[spl_object_id($response)];
+                $attempt = $owners[\spl_object_id($response)];
                 if (!$attempt->take($chunk)) {
                     return;
                 }
-                yield spl_object_id($attempt);
+                yield \spl_object_id($attempt);
             }
         } catch (\Throwable $error) {
             // Symfony throws what a callback did, and marks the response if it knows which.
-            $marked = array_filter($attempts, static fn(SymfonyAttempt $a) => $a->response->getInfo('error') !== null);
-            (current($marked) ?: throw $error)->fail($error);
+            $marked = \array_filter($attempts, static fn(SymfonyAttempt $a) => $a->response->getInfo('error') !== null);
+            (\current($marked) ?: throw $error)->fail($error);
         }
     }
 }

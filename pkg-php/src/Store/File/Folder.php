@@ -4,46 +4,55 @@ declare(strict_types=1);
 
 namespace Holdoff\Store\File;
 
-/** @internal The store's folder. It is made if it is missing, and checked, whenever a file in it is opened. */
+/** @internal The store's folder. It is made if it is missing, and checked, before files in it are opened. */
 final class Folder
 {
     public readonly string $path;
+    /** @var array{string, Status}|null what the last check found */
+    private ?array $entered = null;
 
     public function __construct(#[\SensitiveParameter] ?string $path)
     {
         // The value is not quoted: a Redis URL, given here by mistake, may hold a password.
-        if ($path !== null && preg_match('~^\s*$|\x00|://~', $path) === 1) {
+        if ($path !== null && \preg_match('~^\s*$|\x00|://~', $path) === 1) {
             throw new \InvalidArgumentException(
                 "The file store's folder (or HOLDOFF_STORE) must be a path. For Redis, use a RedisStore",
             );
         }
-        $path ??= self::privatePath();
-        $isAbsolute = preg_match('~^([a-z]:)?[/\\\\]~i', $path) === 1;
-        $this->path = ($isAbsolute ? '' : (string) getcwd() . '/') . (rtrim($path, '/') ?: '/');
+        $path ??= self::privatePath(self::user());
+        $isAbsolute = $path[0] === '/' || \preg_match('~^([a-z]:)?[/\\\\]~i', $path) === 1;
+        $this->path = ($isAbsolute ? '' : (string) \getcwd() . '/') . (\rtrim($path, '/') ?: '/');
+    }
+
+    /** Has the next {@see open()} check the folder. Files that are opened straight after that one share its check. */
+    public function checkAgain(): void
+    {
+        $this->entered = null;
     }
 
     /** Whether a file was made or removed in the present whole second. */
     public function changedThisSecond(): bool
     {
-        return $this->enter()[1]->stat['mtime'] === time();
+        return $this->enter()[1]->stat['mtime'] === \time();
     }
 
     /** @return list<string> */
     public function names(): array
     {
-        return scandir($this->enter()[0], SCANDIR_SORT_NONE) ?: throw Warnings::failure("Cannot list $this->path");
+        return \scandir($this->enter()[0], \SCANDIR_SORT_NONE) ?: throw Warnings::failure("Cannot list $this->path");
     }
 
     public function canOpen(string $name): bool
     {
         $path = $this->enter()[0] . "/$name";
-        return Status::of($path)?->isPlainFile() && is_readable($path) && is_writable($path);
+        return Status::of($path)?->isPlainFile() && \is_readable($path) && \is_writable($path);
     }
 
     /** Null if there is no such file. */
     public function open(string $name, string $mode): ?OpenFile
     {
-        $path = $this->enter()[0] . "/$name";
+        $this->entered ??= $this->enter();
+        $path = $this->entered[0] . "/$name";
         $status = Status::of($path);
         return $status === null ? null : new OpenFile($name, $path, $status, $mode);
     }
@@ -51,27 +60,28 @@ final class Folder
     /** Makes a file for all who may write to the folder, or opens the one that another process just made. */
     public function create(string $name, string $mode): OpenFile
     {
-        [$folder, $status] = $this->enter();
+        [$folder, $status] = $this->entered = $this->enter();
         $path = "$folder/$name";
-        self::makeShared($path, $status, 0o6, static fn(): bool => fopen($path, 'xe') !== false);
+        self::makeShared($path, $status, 0o6, static fn(): bool => \fopen($path, 'xe') !== false);
         $failure = Warnings::failure("Cannot create $path");
         return $this->open($name, $mode) ?? throw $failure;
     }
 
     public function remove(string $name): void
     {
-        unlink($this->enter()[0] . "/$name");
+        \unlink($this->enter()[0] . "/$name");
     }
 
     /** @return array{string, Status} The folder in which the files lie. */
     private function enter(): array
     {
-        $mustBePrivate = $this->path === self::privatePath();
+        $user = self::user();
+        $mustBePrivate = $this->path === self::privatePath($user);
         $status = self::ensure($this->path, !$mustBePrivate, null);
         if ($mustBePrivate) {
-            $isPrivate = $status->stat['uid'] === self::user() && ($status->stat['mode'] & 0o022) === 0;
+            $isPrivate = $status->stat['uid'] === $user && ($status->stat['mode'] & 0o022) === 0;
             // Windows has no such owners or modes, and gives each user a temporary folder.
-            if (!$isPrivate && PHP_OS_FAMILY !== 'Windows') {
+            if (!$isPrivate && \PHP_OS_FAMILY !== 'Windows') {
                 throw new \RuntimeException("$this->path is not private to this user");
             }
         } elseif ($status->isSticky()) {
@@ -87,8 +97,8 @@ final class Folder
         $status = Status::of($path, $followLink);
         if ($status === null) {
             $parent === null
-                ? mkdir($path, 0o700, recursive: true)
-                : self::makeShared($path, $parent, 0o7, static fn(): bool => mkdir($path));
+                ? \mkdir($path, 0o700, recursive: true)
+                : self::makeShared($path, $parent, 0o7, static fn(): bool => \mkdir($path));
             $failure = Warnings::failure("Cannot create $path");
             $status = Status::of($path, $followLink) ?? throw $failure;
         }
@@ -99,31 +109,31 @@ final class Folder
     private static function makeShared(string $path, Status $folder, int $rights, \Closure $make): void
     {
         // A chmod() afterwards would follow a link that was put in the file's place.
-        $mask = umask(0o777 & ~$folder->modeForWriters($rights));
+        $mask = \umask(0o777 & ~$folder->modeForWriters($rights));
         $made = $make();
-        umask($mask);
+        \umask($mask);
         // Only root may give a file away, and only a member may choose its group. Others need not.
-        if ($made && function_exists('lchown')) {
-            lchgrp($path, $folder->stat['gid']);
-            lchown($path, $folder->stat['uid']);
+        if ($made && \function_exists('lchown')) {
+            \lchgrp($path, $folder->stat['gid']);
+            \lchown($path, $folder->stat['uid']);
         }
     }
 
-    private static function privatePath(): string
+    private static function privatePath(int $user): string
     {
-        return rtrim(sys_get_temp_dir(), '/') . '/holdoff-' . self::user();
+        return \rtrim(\sys_get_temp_dir(), '/') . "/holdoff-$user";
     }
 
     private static function user(): int
     {
-        if (function_exists('posix_geteuid')) {
-            return posix_geteuid();
+        if (\function_exists('posix_geteuid')) {
+            return \posix_geteuid();
         }
         /** @var ?int $owner */
         static $owner = null;
         if ($owner === null) {
-            $probe = tmpfile();
-            $owner = $probe === false ? 0 : fstat($probe)['uid'] ?? 0;
+            $probe = \tmpfile();
+            $owner = $probe === false ? 0 : \fstat($probe)['uid'] ?? 0;
         }
         return $owner;
     }

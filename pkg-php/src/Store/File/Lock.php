@@ -34,7 +34,7 @@ final class Lock
 
     public static function now(): int
     {
-        return (int) (microtime(true) * 1000);
+        return (int) (\microtime(true) * 1000);
     }
 
     /**
@@ -48,12 +48,14 @@ final class Lock
     {
         $pause = self::FIRST_PAUSE_US;
         for ($waited = 0; $waited < self::GIVE_UP_MS * 1000; $waited += $pause) {
-            [$log, $size] = $this->log();
+            $this->folder->checkAgain();
+            $log = $this->log?->isCurrent() ? $this->log : $this->openLog();
+            $size = $log->size;
             $claimedAt = self::now();
             $claim = "+$claimedAt $this->token\n";
             $log->write($claim);
             // A read that raced with the log's shortening can miss earlier claims. A second read cannot.
-            $won = $log->read(max(0, $size - 1), 1 + strlen($claim)) === self::RELEASE . $claim
+            $won = $log->read(\max(0, $size - 1), 1 + \strlen($claim)) === self::RELEASE . $claim
                 || (self::holderIn($log->read()) === $claim && self::holderIn($log->read()) === $claim);
             if ($won && self::isFresh($claimedAt)) {
                 try {
@@ -65,29 +67,24 @@ final class Lock
                     }
                 }
             }
-            usleep($pause);
-            $pause = min(2 * $pause, self::LONGEST_PAUSE_US);
+            \usleep($pause);
+            $pause = \min(2 * $pause, self::LONGEST_PAUSE_US);
         }
         throw new \RuntimeException("The lock in {$this->folder->path} stayed busy for " . self::GIVE_UP_MS . ' ms');
     }
 
-    /** @return array{OpenFile, int} The log, and its size. */
-    private function log(): array
+    private function openLog(): OpenFile
     {
-        $size = $this->log?->size();
-        if ($this->log === null || $size === null) {
-            $this->log = $this->folder->open(self::NAME, OpenFile::APPENDING)
-                ?? $this->folder->create(self::NAME, OpenFile::APPENDING);
-            $this->token = bin2hex(random_bytes(5));
-        }
-        return [$this->log, $size ?? (int) $this->log->size()];
+        $this->token = \bin2hex(\random_bytes(5));
+        return $this->log = $this->folder->open(self::NAME, OpenFile::APPENDING)
+            ?? $this->folder->create(self::NAME, OpenFile::APPENDING);
     }
 
     private static function holderIn(string $text): ?string
     {
         $claims = [];
-        preg_match_all(self::CLAIMS, $text, $claims, PREG_SET_ORDER, (int) strrpos($text, self::RELEASE));
-        [$holder, $heldSince] = [null, -INF];
+        \preg_match_all(self::CLAIMS, $text, $claims, \PREG_SET_ORDER, (int) \strrpos($text, self::RELEASE));
+        [$holder, $heldSince] = [null, -\INF];
         foreach ($claims as [$claim, $time]) {
             $age = (int) $time - $heldSince;
             if ($age > self::LEASE_MS || $age < -self::CLOCK_STEP_MS) {

@@ -19,14 +19,9 @@ final class Status
 
     public static function of(string $path, bool $followLink = false): ?self
     {
-        clearstatcache();
-        $stat = $followLink ? stat($path) : lstat($path);
+        \clearstatcache();
+        $stat = $followLink ? \stat($path) : \lstat($path);
         return $stat === false ? null : new self($stat);
-    }
-
-    public function isSameAs(self $other): bool
-    {
-        return $other->stat['ino'] === $this->stat['ino'] && $other->stat['dev'] === $this->stat['dev'];
     }
 
     public function isPlainFile(): bool

@@ -17,14 +17,14 @@ final class Warnings
     public static function muffle(\Closure $work): mixed
     {
         self::$last = '';
-        set_error_handler(static function (int $_level, string $message): bool {
+        \set_error_handler(static function (int $_level, string $message): bool {
             self::$last = $message;
             return true;
         });
         try {
             return $work();
         } finally {
-            restore_error_handler();
+            \restore_error_handler();
         }
     }
 

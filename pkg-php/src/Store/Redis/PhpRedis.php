@@ -44,7 +44,7 @@ final class PhpRedis implements Connection
         }
         /** @var array<mixed>|false $reply */
         $reply = $command === 'eval' ? $redis->eval($script, $arguments, 1) : $redis->evalsha($script, $arguments, 1);
-        if (is_array($reply)) {
+        if (\is_array($reply)) {
             return $reply;
         }
         $error = new ScriptError($redis->getLastError() ?? 'Redis gave no answer');
@@ -96,7 +96,7 @@ final class PhpRedis implements Connection
         if ($this->client->isConnected()) {
             $this->address = new PhpRedisAddress($this->client);
             // Before version 6, a client that was closed comes back on database 0, which would harm the application.
-            if ($this->address->database === 0 || version_compare((string) phpversion('redis'), '6', '>=')) {
+            if ($this->address->database === 0 || \version_compare((string) \phpversion('redis'), '6', '>=')) {
                 return $this->client;
             }
         }

@@ -27,7 +27,7 @@ final class Predis implements Connection
         } catch (\Predis\Response\ServerException $error) {
             $reply = $error;
         }
-        if (is_array($reply)) {
+        if (\is_array($reply)) {
             return $reply;
         }
         throw new ScriptError($reply instanceof ErrorInterface ? $reply->getMessage() : 'Redis is in a transaction');
@@ -37,8 +37,8 @@ final class Predis implements Connection
     {
         $isCluster = $this->client->getConnection() instanceof \Traversable && $this->client instanceof \Traversable;
         /** @var list<\Predis\Client> $clients */
-        $clients = $isCluster ? iterator_to_array($this->client, false) : [$this->client];
-        return array_map(
+        $clients = $isCluster ? \iterator_to_array($this->client, false) : [$this->client];
+        return \array_map(
             static fn(\Predis\Client $client): \Closure => static fn(string ...$command): mixed =>
                 self::inTime($client, static fn() => $client->executeRaw($command)),
             $clients,
@@ -49,11 +49,11 @@ final class Predis implements Connection
     private function keepClusterReachable(): void
     {
         $nodes = $this->client->getConnection();
-        if (!method_exists($nodes, 'getConnectionBySlot')) {
+        if (!\method_exists($nodes, 'getConnectionBySlot')) {
             return;
         }
         /** @var \Predis\Connection\Aggregate\RedisCluster $nodes Later versions have it in another namespace. */
-        if (count($nodes) > 0) {
+        if (\count($nodes) > 0) {
             $this->clusterSeed ??= $nodes->getConnectionBySlot(0);
         } elseif ($this->clusterSeed !== null) {
             $nodes->add($this->clusterSeed);
@@ -74,10 +74,10 @@ final class Predis implements Connection
             // Predis 3 wraps the socket in an object, earlier versions do not.
             /** @var resource|object|null $stream */
             $stream = $node->isConnected() ? $node->getResource() : null;
-            $parts = is_object($stream) ? get_mangled_object_vars($stream) : [$stream];
+            $parts = \is_object($stream) ? \get_mangled_object_vars($stream) : [$stream];
             /** @var resource $socket */
-            foreach (array_filter($parts, is_resource(...)) as $socket) {
-                stream_set_timeout($socket, (int) $seconds, (int) (fmod($seconds, 1) * 1e6));
+            foreach (\array_filter($parts, \is_resource(...)) as $socket) {
+                \stream_set_timeout($socket, (int) $seconds, (int) (\fmod($seconds, 1) * 1e6));
             }
         };
         return Timeout::bound($own === null ? null : ((float) $own ?: -1.0), $set, $work);

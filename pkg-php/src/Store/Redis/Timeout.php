@@ -21,14 +21,14 @@ final class Timeout
      */
     public static function bound(?float $own, \Closure $set, \Closure $work): mixed
     {
-        $default = (string) ini_get(self::SETTING);
-        $usual = $own ?? floatval($default);
-        ini_set(self::SETTING, '1');
+        $default = (string) \ini_get(self::SETTING);
+        $usual = $own ?? \floatval($default);
+        \ini_set(self::SETTING, '1');
         try {
-            $set($usual > 0 ? min($usual, self::SECONDS) : self::SECONDS);
+            $set($usual > 0 ? \min($usual, self::SECONDS) : self::SECONDS);
             return $work();
         } finally {
-            ini_set(self::SETTING, $default);
+            \ini_set(self::SETTING, $default);
             $set($usual);
         }
     }
