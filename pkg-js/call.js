@@ -27,6 +27,7 @@ export class Call {
   #attempts = 0;
   /** Whether the engine was replaced, and has yet to hear of the last attempt. */
   #unreported = false;
+  /** Its answers are then read alone, so that one that traps is found. */
   #restarted = false;
 
   /**

@@ -1,4 +1,4 @@
-// Joins the modules behind `import "holdoff"` into pkg-js/bundle/index.js, since Node takes 0.4 ms to load each.
+// Joins the modules behind `import "holdoff"` into pkg-js/dist/index.js, since Node takes 0.4 ms to load each.
 //
 //   npm run bundle
 import { fileURLToPath } from "node:url";
@@ -10,7 +10,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 export const BUNDLE = {
   absWorkingDir: root,
   entryPoints: ["pkg-js/index.js"],
-  outfile: "pkg-js/bundle/index.js",
+  outfile: "pkg-js/dist/index.js",
   banner: { js: "// Written by scripts/bundle.js. Do not edit." },
   bundle: true,
   format: "esm",

@@ -1,6 +1,6 @@
 //! HTTP header fields, in the form that is cheapest to hand across the wasm boundary.
 
-use crate::read::value::cut;
+use crate::read::text::cut;
 
 /// Header fields as one text, a `name: value` line for each. Names come in any letter case, and may repeat.
 #[derive(Clone, Copy, Debug, Default)]

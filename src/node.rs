@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::read::value::{prefix, spelled};
+use crate::read::text::prefix;
+use crate::read::value::spelled;
 use crate::suggest::nearest;
 
 /// A value and the path to it.

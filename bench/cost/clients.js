@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { createFetch } from "../../pkg-js/bundle/index.js";
+import { createFetch } from "../../pkg-js/dist/index.js";
 
 /** How many queued calls are in flight at once. */
 const CONCURRENCY = 8;

@@ -2,7 +2,7 @@
 const [library, url] = process.argv.slice(2);
 const LOADERS = {
   "bare fetch": () => fetch,
-  holdoff: async () => (await import("../../pkg-js/bundle/index.js")).createFetch(),
+  holdoff: async () => (await import("../../pkg-js/dist/index.js")).createFetch(),
   ky: async () => (await import("ky")).default,
 };
 

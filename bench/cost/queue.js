@@ -1,5 +1,5 @@
 // Queues that many calls behind one in flight, and prints the CPU time and the memory of each.
-import { createFetch } from "../../pkg-js/bundle/index.js";
+import { createFetch } from "../../pkg-js/dist/index.js";
 import { collectGarbage } from "../../tests/node/support/client.js";
 import { instantFetch } from "./api.js";
 

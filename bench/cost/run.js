@@ -8,7 +8,7 @@ import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { explain } from "../../pkg-js/bundle/index.js";
+import { explain } from "../../pkg-js/dist/index.js";
 import base64 from "../../pkg-js/wasm/base64.js";
 import { RedisServer } from "../../tests/node/stores/support/redis-server.js";
 import { writeSection } from "../write-section.js";

@@ -1,10 +1,11 @@
 /** @import { Call } from "../call.js" */
 /** @import { Store } from "../index.js" */
 /** @import { Clock } from "./clock.js" */
-/** @import { Core, Exchange, Input, Output } from "./protocol.js" */
+/** @import { Core, Input, Output } from "./protocol.js" */
 import { served } from "../outcome.js";
 import { afterReads, inBrowser } from "../platform.js";
 import { Calls } from "./calls.js";
+import { exchangeWith } from "./exchange.js";
 import { retireWasm, wasm } from "./wasm.js";
 
 /**
@@ -25,7 +26,7 @@ export class Engine {
   /** @type {Input[]} Answers that have come, for the next step. */
   #unread = [];
   /** @type {Output[]} The outputs for `ask`. */
-  #answers = [];
+  #replies = [];
   #awaited = 0;
   #lastId = 0;
   /** @type {FinalizationRegistry<number>} */
@@ -125,7 +126,7 @@ export class Engine {
   ask(input) {
     try {
       this.#advance(input);
-      return this.#answers.splice(0);
+      return this.#replies.splice(0);
     } catch (cause) {
       this.#replace(cause);
       throw cause;
@@ -145,8 +146,8 @@ export class Engine {
 
   /** @param {Client} client */
   #open(client) {
-    const [answer] = this.ask((core) => core.open(client.id, client.options, inBrowser));
-    if (answer?.invalid) throw new TypeError(answer.invalid.message);
+    const [reply] = this.ask((core) => core.open(client.id, client.options, inBrowser));
+    if (reply?.invalid) throw new TypeError(reply.invalid.message);
     this.#opened.add(client);
   }
 
@@ -164,28 +165,11 @@ export class Engine {
 
   /** @param {Output} output */
   onOutput(output) {
-    if (output.swap) return this.stepWhen(Promise.resolve(output.swap).then((swap) => this.#exchange(swap)));
+    if (output.swap) return this.stepWhen(exchangeWith(/** @type {Store} */ (this.#store), output.swap));
     const { call } = Object.values(output)[0];
-    if (call === undefined) this.#answers.push(output);
+    if (call === undefined) this.#replies.push(output);
     this.#calls.get(call)?.deliver(output);
     if (output.finish || output.invalid) this.#calls.take(call);
-  }
-
-  /**
-   * @param {Exchange} swap
-   * @returns {Promise<Input>}
-   */
-  async #exchange({ exchange, key, expected, next, ttlMs }) {
-    try {
-      const { swapped, value, now } = await /** @type {Store} */ (this.#store).swap(key, expected, next, ttlMs);
-      // A malformed answer is the store's fault, and must not pass for the engine's.
-      if (typeof swapped === "boolean" && typeof (value ?? "") === "string" && Number.isFinite(now)) {
-        return (core) => core.swapped(exchange, swapped, value, now);
-      }
-    } catch {
-      // The error can quote the store's address and password, so only the fact goes on.
-    }
-    return (core) => core.storeFailed(exchange);
   }
 
   /**

@@ -14,7 +14,8 @@ use crate::read::body::{Body, without_namespace};
 use crate::read::evidence::Evidence;
 use crate::read::fields::{Field, fields};
 use crate::read::head::Head;
-use crate::read::value::{is_token, prefix};
+use crate::read::text::prefix;
+use crate::read::value::is_token;
 use crate::reading::{Reading, StatedLimit, Verdict};
 use crate::target::{Target, fingerprint};
 

@@ -1,7 +1,8 @@
 //! Reads what `curl -i` printed.
 
 use super::input::Answer;
-use crate::read::value::{cut, is_token};
+use crate::read::text::cut;
+use crate::read::value::is_token;
 
 /// The final answer, after any interim ones, redirects, challenges and proxies' greetings.
 pub fn last_answer(output: &str) -> Result<Answer, String> {

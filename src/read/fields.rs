@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::value::{cut, prefix, spelled};
+use super::text::{cut, prefix};
+use super::value::spelled;
 
 const MOST_FIELDS: usize = 256;
 const LONGEST_PATH: usize = 160;

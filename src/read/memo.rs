@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use super::text::are_equal;
+
 const SETS: usize = 64;
 /// Texts that fall into one set do not push each other out until it holds this many.
 const TEXTS_IN_SET: usize = 4;
@@ -39,10 +41,4 @@ impl<T: Clone> Memo<T> {
         set.push((text.into(), meaning.clone()));
         meaning
     }
-}
-
-/// In wasm, `==` compares a byte at a time.
-fn are_equal(one: &[u8], other: &[u8]) -> bool {
-    let ((ours, our_rest), (theirs, their_rest)) = (one.as_chunks::<8>(), other.as_chunks::<8>());
-    one.len() == other.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours == theirs) && our_rest == their_rest
 }

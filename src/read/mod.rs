@@ -9,6 +9,7 @@ mod limits;
 pub mod memo;
 mod name;
 mod prose;
+pub mod text;
 pub mod time;
 pub mod value;
 pub mod words;

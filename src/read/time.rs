@@ -1,7 +1,8 @@
 //! Delays and durations.
 
 use super::date::date;
-use super::value::{cut, decimal, number};
+use super::text::cut;
+use super::value::{decimal, number};
 use crate::reading::Moment;
 
 pub const SECOND_MS: f64 = 1000.0;

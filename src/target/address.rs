@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::fingerprint;
 use crate::profile::Profile;
 use crate::read::memo::Memo;
-use crate::read::value::{cut, split};
+use crate::read::text::{cut, split};
 
 /// What transports encode for their callers, and the parser would refuse.
 const UNENCODED: &AsciiSet =

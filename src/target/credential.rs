@@ -10,7 +10,8 @@ use super::secrets::Secrets;
 use super::{Parts, fingerprint, path};
 use crate::profile::Profile;
 use crate::read::memo::Memo;
-use crate::read::value::{cut, pieces, unquoted};
+use crate::read::text::cut;
+use crate::read::value::{pieces, unquoted};
 use crate::read::words::{LONGEST_NAME, Words};
 
 /// What a header or a parameter carries.

@@ -2,7 +2,7 @@
 
 use super::address::Address;
 use super::secrets::Secrets;
-use crate::read::value::{cut, split};
+use crate::read::text::{cut, split};
 
 const ID: &str = ":id";
 const MOST_SEGMENTS: usize = 12;

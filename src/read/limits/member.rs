@@ -1,8 +1,9 @@
 //! One member of a limit header's list: `100`, `32/40`, `100;w=60`, `remaining=3`, `"day";r=3;t=60`.
 
 use crate::read::name::Figure;
+use crate::read::text::cut;
 use crate::read::time::{SECOND_MS, duration, moment, window_ms};
-use crate::read::value::{cut, number, pieces, unquoted};
+use crate::read::value::{number, pieces, unquoted};
 
 use crate::reading::Moment;
 

@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use self::member::Member;
 use super::name::{Figure, Name};
+use super::text::prefix;
 use super::time::{SECOND_MS, delay, moment, unit_ms};
-use super::value::{is_token, pieces, prefix};
+use super::value::{is_token, pieces};
 use super::words::Words;
 use crate::reading::{Moment, StatedLimit, Unit};
 

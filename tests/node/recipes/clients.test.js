@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { beforeEach, describe, test } from "node:test";
-import { createFetch, outcome } from "../../../pkg-js/bundle/index.js";
+import { createFetch, outcome } from "../../../pkg-js/dist/index.js";
 import { watchLongTimers } from "./support/long-timers.js";
 import { recipe } from "./support/samples.js";
 import { refusal, serveInTurn, success } from "./support/scripted.js";

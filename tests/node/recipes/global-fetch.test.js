@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { outcome } from "../../../pkg-js/bundle/index.js";
+import { outcome } from "../../../pkg-js/dist/index.js";
 import { recipe } from "./support/samples.js";
 import { serveInTurn, success } from "./support/scripted.js";
 

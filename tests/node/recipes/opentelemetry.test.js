@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { metrics } from "@opentelemetry/api";
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
-import { createFetch } from "../../../pkg-js/bundle/index.js";
+import { createFetch } from "../../../pkg-js/dist/index.js";
 import { recipe } from "./support/samples.js";
 import { refusal, serveInTurn, success } from "./support/scripted.js";
 

@@ -500,6 +500,7 @@ var Call = class {
   #attempts = 0;
   /** Whether the engine was replaced, and has yet to hear of the last attempt. */
   #unreported = false;
+  /** Its answers are then read alone, so that one that traps is found. */
   #restarted = false;
   /**
    * @param {Engine} engine
@@ -677,6 +678,19 @@ var Calls = class {
   }
 };
 
+// pkg-js/engine/exchange.js
+async function exchangeWith(store, { exchange, key, expected, next, ttlMs }) {
+  await void 0;
+  try {
+    const { swapped, value, now } = await store.swap(key, expected, next, ttlMs);
+    if (typeof swapped === "boolean" && typeof (value ?? "") === "string" && Number.isFinite(now)) {
+      return (core) => core.swapped(exchange, swapped, value, now);
+    }
+  } catch {
+  }
+  return (core) => core.storeFailed(exchange);
+}
+
 // pkg-js/engine/engine.js
 var Engine = class {
   #clock;
@@ -689,7 +703,7 @@ var Engine = class {
   /** @type {Input[]} Answers that have come, for the next step. */
   #unread = [];
   /** @type {Output[]} The outputs for `ask`. */
-  #answers = [];
+  #replies = [];
   #awaited = 0;
   #lastId = 0;
   /** @type {FinalizationRegistry<number>} */
@@ -778,7 +792,7 @@ var Engine = class {
   ask(input) {
     try {
       this.#advance(input);
-      return this.#answers.splice(0);
+      return this.#replies.splice(0);
     } catch (cause) {
       this.#replace(cause);
       throw cause;
@@ -795,8 +809,8 @@ var Engine = class {
   }
   /** @param {Client} client */
   #open(client) {
-    const [answer] = this.ask((core) => core.open(client.id, client.options, inBrowser));
-    if (answer?.invalid) throw new TypeError(answer.invalid.message);
+    const [reply] = this.ask((core) => core.open(client.id, client.options, inBrowser));
+    if (reply?.invalid) throw new TypeError(reply.invalid.message);
     this.#opened.add(client);
   }
   // The next three are `Host` of src/js/engine.rs. They run inside a step, so they run none of the user's code.
@@ -810,26 +824,15 @@ var Engine = class {
   }
   /** @param {Output} output */
   onOutput(output) {
-    if (output.swap) return this.stepWhen(Promise.resolve(output.swap).then((swap) => this.#exchange(swap)));
+    if (output.swap) return this.stepWhen(exchangeWith(
+      /** @type {Store} */
+      this.#store,
+      output.swap
+    ));
     const { call } = Object.values(output)[0];
-    if (call === void 0) this.#answers.push(output);
+    if (call === void 0) this.#replies.push(output);
     this.#calls.get(call)?.deliver(output);
     if (output.finish || output.invalid) this.#calls.take(call);
-  }
-  /**
-   * @param {Exchange} swap
-   * @returns {Promise<Input>}
-   */
-  async #exchange({ exchange, key, expected, next, ttlMs }) {
-    try {
-      const { swapped, value, now } = await /** @type {Store} */
-      this.#store.swap(key, expected, next, ttlMs);
-      if (typeof swapped === "boolean" && typeof (value ?? "") === "string" && Number.isFinite(now)) {
-        return (core) => core.swapped(exchange, swapped, value, now);
-      }
-    } catch {
-    }
-    return (core) => core.storeFailed(exchange);
   }
   /**
    * Fails the culprit, and has the other calls begin again on a new engine.

@@ -1,0 +1,45 @@
+//! Cutting and comparing short texts, in fewer steps than the standard library takes in wasm.
+
+/// The text before and after the first `separator`, which is ASCII.
+pub fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = find(text.as_bytes(), separator)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// As `str::split`, by [`cut`].
+pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let piece;
+        (piece, rest) = cut(text, separator).unzip();
+        Some(piece.unwrap_or(text))
+    })
+}
+
+/// Looks at eight bytes at a time, as `memchr` does where there are no vector instructions.
+fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = bytes.as_chunks();
+    for (index, &word) in words.iter().enumerate() {
+        // The wanted bytes become zeros, and the first zero is the first to borrow its top bit.
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(wanted));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(8 * index + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + rest.iter().position(|&byte| byte == wanted)?)
+}
+
+/// At most the first `most_bytes` of a text.
+pub fn prefix(text: &str, most_bytes: usize) -> &str {
+    let end = (0..=most_bytes.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+    &text[..end.unwrap_or(0)]
+}
+
+/// As `==`, eight bytes at a time.
+pub fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    let ((ours, our_rest), (theirs, their_rest)) = (one.as_chunks::<8>(), other.as_chunks::<8>());
+    one.len() == other.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours == theirs) && our_rest == their_rest
+}
