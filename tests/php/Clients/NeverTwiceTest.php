@@ -5,6 +5,9 @@ declare(strict_types=1);
 namespace Holdoff\Tests\Clients;
 
 use Holdoff\Examples\Mock;
+use Holdoff\Holdoff;
+use Holdoff\Store\Store;
+use Holdoff\Store\Swap;
 use Holdoff\Tests\Clients\Support\Adapter;
 use Holdoff\Tests\Clients\Support\ClientTestCase;
 use Holdoff\Tests\Clients\Support\Route;
@@ -118,5 +121,42 @@ final class NeverTwiceTest extends ClientTestCase
         self::assertOutcome(['processed' => 'maybe', 'attempts' => 1], $created);
         self::assertTrue($route->isLetGo());
         self::assertSame('done', $adapter->call('GET', (new Route(Route::SILENCE, Route::OK))->url)->body);
+    }
+
+    public function testACallThatTheEngineSentWhileItsSwapWasUnderWayIsNotSentAgainAfterIt(): void
+    {
+        $store = new class implements Store {
+            public ?\Closure $duringNextWrite = null;
+
+            public function name(): string
+            {
+                return 'busy';
+            }
+
+            public function swap(string $key, ?string $expected, ?string $next, int $ttlMs): Swap
+            {
+                if ($next !== null && $work = $this->duringNextWrite) {
+                    $this->duringNextWrite = null;
+                    $work();
+                }
+                return new Swap($next !== null, null, (int) (microtime(true) * 1e3));
+            }
+
+            public function keys(): array
+            {
+                return [];
+            }
+        };
+        $adapter = new Adapter('curl', new Holdoff(store: $store));
+        $release = new Route(Route::OK);
+        $route = new Route(['headersAfter' => $release->has(1)] + Route::OK);
+        // As a signal handler might. The engine gives up on the swap, and sends both calls.
+        $store->duringNextWrite = fn() => $adapter->call('GET', (new Route(Route::OK))->url);
+
+        [$created] = $adapter->start('POST', $route->url, body: 'a=1');
+        $adapter->call('GET', $release->url);
+
+        self::assertSame('done', $created()->body);
+        self::assertCount(1, $route->seen());
     }
 }

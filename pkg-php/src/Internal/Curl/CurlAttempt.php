@@ -13,8 +13,6 @@ use Holdoff\Internal\Scheduling\Stage;
 /** @internal */
 final class CurlAttempt extends Attempt
 {
-    private const FIRST_FINAL_STATUS = 200;
-
     private ?\CurlHandle $handle = null;
     private int $status = 0;
     /** @var array<string, list<string>> */

@@ -35,6 +35,7 @@ final class Fork
      * Gives a child a library of its own, with its own threads. The loader would hand back the parent's for the
      * same file, so the file is copied, into memory because the temporary folder may forbid running code.
      *
+     * @param string $inherited the file of the parent's copy
      * @throws SetupException
      */
     public static function loadAfresh(Libc $libc, string $inherited): Library

@@ -25,8 +25,6 @@ use Psr\Http\Message\ResponseInterface;
  */
 final class GuzzleAttempt extends Attempt
 {
-    private const FIRST_FINAL_STATUS = 200;
-
     /** @var \WeakMap<\Closure, true>|null handlers that were seen to block, although they were not asked to */
     private static ?\WeakMap $blockingHandlers = null;
 

@@ -14,6 +14,8 @@ use Holdoff\Internal\Headers;
  */
 abstract class Attempt
 {
+    protected const FIRST_FINAL_STATUS = 200;
+
     /**
      * The engine hears of an answer when its body is whole, so that a body which breaks off can be fetched again.
      * Past either bound it hears at once, so that an endless error cannot keep the call.

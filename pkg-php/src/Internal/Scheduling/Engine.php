@@ -39,7 +39,7 @@ final class Engine
      * @param bool $lasting whether its store can be found again by name
      */
     public function __construct(
-        private readonly ?Store $store,
+        public readonly ?Store $store,
         private readonly bool $lasting = false,
         public readonly Clock $clock = new Clock(),
     ) {
@@ -164,34 +164,6 @@ final class Engine
         $urgent = $request['urgent'] || !$swap->swapped;
         $this->tell('swapped', $urgent ? $answer + ['now' => $swap->now] : $answer, $urgent);
         return [];
-    }
-
-    /** @return list<array{key: string, value: string, now: int|float}> what the store holds, if it can be read */
-    public function stored(): array
-    {
-        $records = [];
-        try {
-            foreach ($this->store?->keys() ?? [] as $key) {
-                $read = $this->store?->swap($key, null, null, 0);
-                if ($read !== null && $read->value !== null) {
-                    $records[] = ['key' => $key, 'value' => $read->value, 'now' => $read->now];
-                }
-            }
-        } catch (\Throwable) {
-            return [];
-        }
-        return $records;
-    }
-
-    /** Puts `$value` under each of the store's keys. */
-    public function blank(string $value, int $ttlMs): void
-    {
-        foreach ($this->store?->keys() ?? [] as $key) {
-            $swap = null;
-            do {
-                $swap = $this->store?->swap($key, $swap?->value, $value, $ttlMs);
-            } while ($swap?->swapped === false);
-        }
     }
 
     private function freeName(): string

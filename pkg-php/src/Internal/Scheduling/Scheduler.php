@@ -87,7 +87,8 @@ final class Scheduler
     /** @return Limits */
     public function limits(): array
     {
-        $known = $this->ask('limits', ['stored' => $this->engine->stored()], 'limits');
+        $store = $this->engine->store;
+        $known = $this->ask('limits', ['stored' => $store === null ? [] : AllRecords::read($store)], 'limits');
         /** @var Limits */
         return ['store' => $this->engine->storeName()] + ($known ?? []);
     }
@@ -95,8 +96,8 @@ final class Scheduler
     public function reset(): void
     {
         $blank = $this->ask('reset', [], 'blank');
-        if ($blank !== null) {
-            $this->engine->blank($blank['value'], $blank['ttlMs']);
+        if ($blank !== null && $this->engine->store !== null) {
+            AllRecords::replace($this->engine->store, $blank['value'], $blank['ttlMs']);
         }
     }
 

@@ -20,8 +20,7 @@ final class Folder
             );
         }
         $path ??= self::privatePath(self::user());
-        $isAbsolute = $path[0] === '/' || \preg_match('~^([a-z]:)?[/\\\\]~i', $path) === 1;
-        $this->path = ($isAbsolute ? '' : (string) \getcwd() . '/') . (\rtrim($path, '/') ?: '/');
+        $this->path = ($path[0] === '/' ? '' : (string) \getcwd() . '/') . (\rtrim($path, '/') ?: '/');
     }
 
     /** Has the next {@see open()} check the folder. Files that are opened straight after that one share its check. */
@@ -79,9 +78,7 @@ final class Folder
         $mustBePrivate = $this->path === self::privatePath($user);
         $status = self::ensure($this->path, !$mustBePrivate, null);
         if ($mustBePrivate) {
-            $isPrivate = $status->stat['uid'] === $user && ($status->stat['mode'] & 0o022) === 0;
-            // Windows has no such owners or modes, and gives each user a temporary folder.
-            if (!$isPrivate && \PHP_OS_FAMILY !== 'Windows') {
+            if ($status->stat['uid'] !== $user || ($status->stat['mode'] & 0o022) !== 0) {
                 throw new \RuntimeException("$this->path is not private to this user");
             }
         } elseif ($status->isSticky()) {
