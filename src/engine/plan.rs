@@ -82,6 +82,6 @@ fn turn_of(call: &Call, local: &Local, now: Now, backlog: bool) -> Turn {
         guessing_ms: (call.guesses_until() - now.local).min(patience_ms),
         waited_ms: now.local - call.since,
         backlog,
-        first_attempt: call.outcome.attempts == 0,
+        earlier: call.outcome.attempts,
     }
 }

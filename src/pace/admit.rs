@@ -17,6 +17,10 @@ impl Record {
     /// Reserves all of a call's limits at once, or says why it must wait.
     pub fn admit(&mut self, ask: &Ask, turn: &Turn) -> Admission {
         let berth = self.routes.berth_of(ask);
+        if let Some(place) = self.place_of(berth).filter(|&place| self.lanes[place].blind.is_known()) {
+            let traffic = self.traffic(&self.lanes[place], turn.now);
+            self.lanes[place].blind.refresh(&traffic, turn.now);
+        }
         let limit = self.limit_of(ask, berth);
         let ration = limit.and_then(|limit| self.ration_for(ask, limit));
         let mut longest: Option<Hold> = None;
@@ -107,8 +111,8 @@ impl Record {
 
     /// A route that has no lane waits for answers while it may be under a limit that is spent.
     fn scout_hold(&self, ask: &Ask, berth: Berth, turn: &Turn) -> Option<Hold> {
-        if self.streak.in_doubt_until() > turn.now {
-            return Some(Hold::for_answer(self.streak.in_doubt_until(), Reason::RateLimited));
+        if self.laneless.streak.in_doubt_until() > turn.now {
+            return Some(Hold::for_answer(self.laneless.streak.in_doubt_until(), Reason::RateLimited));
         }
         let route = self.routes.get(ask.key())?;
         if route.last_sent <= route.last_answered || route.apart {
@@ -128,7 +132,7 @@ impl Record {
             let place = self.lane_for(ask, now);
             berth = self.lanes[place].berth();
         }
-        let mut ticket = Ticket { berth, depth: self.flights.total() + 1, ..Ticket::default() };
+        let mut ticket = Ticket { berth, earlier: turn.earlier, ..Ticket::default() };
         let paused = self.pauses.iter_mut().filter(|pause| pause.0 == ask.route).map(|pause| &mut pause.1);
         for block in self.block.iter_mut().chain(paused) {
             ticket.checks_block |= block.passed_by(now);
@@ -139,6 +143,7 @@ impl Record {
         } else {
             let route = self.routes.entry(ask, now);
             (route.last_sent, route.unplaced) = (now, route.unplaced + 1);
+            self.laneless.sent(now, self.flights.total());
         }
         if let Some(place) = ration {
             self.rations[place].charge(now);

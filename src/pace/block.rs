@@ -95,6 +95,6 @@ impl Block {
             Cause::Spent | Cause::SpentUndated => true,
             _ => self.until - turn.now > turn.patience_ms.max(LONGEST_WAIT_MS),
         };
-        too_long && turn.first_attempt && turn.now >= self.check_at
+        too_long && turn.earlier == 0 && turn.now >= self.check_at
     }
 }

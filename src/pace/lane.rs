@@ -13,7 +13,7 @@ use crate::reading::{Reading, StatedLimit, Unit};
 const MOST_GAUGES: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Lane {
+pub struct Lane<B = Blind> {
     pub id: u32,
     /// The server's own name for its counter.
     pub counter: Option<u64>,
@@ -22,8 +22,8 @@ pub struct Lane {
     pub block: Option<Block>,
     /// The limits that the server states.
     pub gauges: Vec<Gauge>,
-    /// The limit that it does not state.
-    pub blind: Blind,
+    /// The limit that it does not state. Its type is another in a record of version 1.
+    pub blind: B,
     /// Its stated bound on calls in flight.
     pub concurrency: Option<u32>,
     /// How many calls it has admitted.
@@ -31,8 +31,8 @@ pub struct Lane {
     pub last_sent: f64,
     pub last_route: u64,
     pub last_refused: f64,
-    round_trip_ms: f64,
-    quickest_ms: Option<f64>,
+    pub round_trip_ms: f64,
+    pub quickest_ms: Option<f64>,
 }
 
 impl Lane {
@@ -83,7 +83,7 @@ impl Lane {
             .gauges
             .iter()
             .filter_map(move |gauge| gauge.hold(ask, &traffic, turn))
-            .chain(self.blind.hold(&traffic, turn.now))
+            .chain(self.blind.hold(&traffic, turn))
             .chain(crowd.map(|_| traffic.await_answer(turn.now)))
             .filter(move |_| !checking);
         block.into_iter().chain(learnt)
@@ -93,7 +93,6 @@ impl Lane {
         self.sent += 1;
         self.last_sent = now;
         ticket.number = self.sent;
-        ticket.depth = traffic.in_flight + 1;
         ticket.checks_block |= self.block.as_mut().is_some_and(|block| block.passed_by(now));
         ticket.charges.extend(self.gauges.iter_mut().map(|gauge| gauge.charge(ask, traffic, now)));
         self.blind.charge(traffic, now);

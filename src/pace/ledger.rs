@@ -117,10 +117,6 @@ impl Ledger {
         });
     }
 
-    pub fn shift(&mut self, by_ms: f64) {
-        self.0.iter_mut().for_each(|entry| entry.0 += by_ms);
-    }
-
     pub fn forget_before(&mut self, time: f64) {
         let place = self.place_of(time);
         self.0.drain(..place);
@@ -130,7 +126,7 @@ impl Ledger {
         self.0.partition_point(|entry| entry.0 < time)
     }
 
-    fn after(&self, from: f64) -> impl Iterator<Item = (f64, f64)> {
+    pub fn after(&self, from: f64) -> impl Iterator<Item = (f64, f64)> {
         let place = self.0.partition_point(|entry| entry.0 <= from);
         self.0[place..].iter().map(|&(time, amount)| (time, f64::from(amount)))
     }

@@ -17,6 +17,7 @@ mod server_clock;
 mod settle;
 mod stated;
 mod traffic;
+pub(crate) mod version_1;
 mod view;
 
 pub use flights::LEASE_MS;
@@ -76,8 +77,8 @@ pub struct Turn {
     pub waited_ms: f64,
     /// Other calls wait behind it.
     pub backlog: bool,
-    /// It has not been sent before.
-    pub first_attempt: bool,
+    /// How often it has been sent before.
+    pub earlier: u32,
 }
 
 /// The answer to [`Record::admit`].
@@ -131,8 +132,8 @@ pub struct Ticket {
     berth: flights::Berth,
     /// Its place among its lane's calls, from 1; 0 if it had no lane.
     number: u64,
-    /// How many calls were in flight with it, itself included.
-    depth: u32,
+    /// How often it had been sent before.
+    earlier: u32,
     charges: Vec<stated::Charge>,
     ration: Option<u64>,
     /// It went through a block, to see whether that still stands.

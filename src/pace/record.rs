@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::LONG_AGO;
-use super::blind::Streak;
+use super::blind::Laneless;
 use super::block::Block;
 use super::flights::{Berth, Flights};
 use super::lane::Lane;
@@ -43,8 +43,7 @@ pub struct Record {
     /// Routes that said they are down, and for how long.
     pub(super) pauses: Vec<(u64, Block)>,
     pub(super) rations: Vec<Ration>,
-    /// The last answers of all routes that have no lane.
-    pub(super) streak: Streak,
+    pub(super) laneless: Laneless,
 }
 
 impl Record {
@@ -64,9 +63,12 @@ impl Record {
         self.flights.has_silent_peer(owner, now)
     }
 
-    /// This record, with the name of `other`. One that `reset()` left has none.
-    pub fn named_as(self, other: &Record) -> Self {
-        Self { origin: other.origin.clone(), account: other.account, ..self }
+    /// This record in the place of `earlier`, with what is not stored: its beliefs, and after `reset()` its name.
+    pub fn succeeding(mut self, earlier: &Record) -> Self {
+        for lane in &mut self.lanes {
+            earlier.lane(lane.berth()).into_iter().for_each(|earlier| lane.blind.inherit(&earlier.blind));
+        }
+        Self { origin: earlier.origin.clone(), account: earlier.account, ..self }
     }
 
     /// Forgets the flights of a process beyond the number that it really has.

@@ -49,6 +49,9 @@ impl Record {
             self.feed(found, &answer, ticket, block.is_some());
             place = Some(self.join_alike(found, report.now));
         }
+        if ticket.number == 0 {
+            self.laneless.answered(report, refused, self.flights.total());
+        }
         let lane_block = place.map(|place| &mut self.lanes[place].block);
         match (block, reach, lane_block) {
             (Some(block), None, _) => self.pause(ask.route, block, report.now),
@@ -101,7 +104,7 @@ impl Record {
         let route = self.routes.entry(ask, report.now);
         route.berth = Berth::Free;
         route.streak.note(refused, report);
-        self.streak.note(refused, report);
+        self.laneless.streak.note(refused, report);
         if !refused {
             route.last_served = route.last_served.max(report.sent);
             return states_limits.then(|| self.lane_for(ask, report.now));
@@ -115,10 +118,11 @@ impl Record {
             };
             same_refusal && !lane.closed && !apart && !states_limits
         });
-        let believed = states_limits || block.is_some() || streak.shows_a_limit() || self.streak.shows_a_limit();
+        let believed =
+            states_limits || block.is_some() || streak.shows_a_limit() || self.laneless.streak.shows_a_limit();
         let place = together.or_else(|| believed.then(|| self.lane_for(ask, report.now)))?;
         self.routes.entry(ask, report.now).berth = self.lanes[place].berth();
-        self.lanes[place].blind.adopt(streak, together.is_none().then_some(self.streak));
+        self.lanes[place].blind.adopt(streak, &self.laneless, together.is_none(), report.now);
         Some(place)
     }
 
@@ -142,11 +146,13 @@ impl Record {
             lane.time_answer(report);
         }
         match reading.verdict {
-            Verdict::Throttled(reach) if refused && !explained => {
-                lane.blind.refused(ticket, report, reach, wait_stated, &traffic)
+            Verdict::Throttled(_) if refused && !explained => {
+                let wait_ms = report.wait_ms.filter(|_| wait_stated).unwrap_or(0.0);
+                lane.blind.refused(ticket, answer, wait_ms, &self.laneless, &traffic)
             }
-            Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(report),
-            _ => {}
+            Verdict::Throttled(_) | Verdict::Spent(_) => lane.blind.take_back(ticket, report),
+            Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(ticket, report),
+            Verdict::Fault { .. } => {}
         }
     }
 

@@ -76,7 +76,7 @@ impl Record {
             };
             let traffic = self.traffic(lane, now);
             views.extend(lane.gauges.iter().map(|gauge| gauge.describe(common.clone(), &traffic, now)));
-            let learnt = lane.blind.allowance();
+            let learnt = lane.blind.allowance(&traffic, now);
             if learnt.is_some() || (lane.gauges.is_empty() && common.blocked_for_ms.is_some()) {
                 views.push(LimitView { limit: learnt, source: "learnt", ..common });
             }

@@ -6,12 +6,13 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use serde::de::DeserializeOwned;
 
-use crate::pace::Record;
+use crate::pace::{Record, version_1};
 use crate::target::fingerprint;
 
 const MARK: &str = "holdoff";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const USUAL_BYTES: usize = 2_048;
 /// Far above the size of the fullest record.
 const LONGEST: usize = 4 * 1024 * 1024;
@@ -42,14 +43,15 @@ pub fn decode(text: &str) -> Result<Record, Unreadable> {
     let (version, payload) =
         text.strip_prefix(MARK).and_then(|rest| rest.split_once(':')).ok_or(Unreadable::Damaged)?;
     match version.parse::<u32>() {
-        Ok(VERSION) if payload.len() <= LONGEST => unpack(payload).ok_or(Unreadable::Damaged),
         Ok(version) if version > VERSION => Err(Unreadable::Newer),
+        Ok(VERSION) => unpack(payload).ok_or(Unreadable::Damaged),
+        Ok(1) => unpack::<version_1::Record>(payload).map(Record::from).ok_or(Unreadable::Damaged),
         _ => Err(Unreadable::Damaged),
     }
 }
 
-fn unpack(payload: &str) -> Option<Record> {
-    let bytes = STANDARD_NO_PAD.decode(payload).ok()?;
+fn unpack<T: DeserializeOwned>(payload: &str) -> Option<T> {
+    let bytes = STANDARD_NO_PAD.decode(Some(payload).filter(|payload| payload.len() <= LONGEST)?).ok()?;
     let (checksum, record) = bytes.split_first_chunk()?;
     (u64::from_le_bytes(*checksum) == fingerprint(&[record])).then(|| postcard::from_bytes(record).ok())?
 }

@@ -175,7 +175,7 @@ impl Replica {
         let lost = (damaged || value.is_none() && link.stored.is_some()) && link.notices_loss(damaged, now);
         link.stored = value;
         if let Some(Ok(theirs)) = theirs {
-            let theirs = theirs.named_as(&self.record);
+            let theirs = theirs.succeeding(&self.record);
             let ours = std::mem::replace(&mut self.record, theirs);
             link.carried = link.carried.take().or(was_down.then_some(ours));
         } else if was_down {
@@ -215,7 +215,7 @@ impl Replica {
     }
 
     pub fn forget(&mut self) {
-        self.record = Record::default().named_as(&self.record);
+        self.record = Record::default().succeeding(&self.record);
         self.link.iter_mut().for_each(|link| link.carried = None);
     }
 

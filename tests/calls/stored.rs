@@ -1,38 +1,71 @@
 //! What stores hold. `tests/cases/stored/` has a value of each released format, and none of them may ever change.
 
 use holdoff::engine::{Context, Input, Output, Stored};
+use holdoff::headers::Headers;
+use holdoff::pace::{Admission, Ask, Turn};
 use holdoff::share::{Unreadable, decode, encode};
+use holdoff::target::{Request, Target};
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, START};
 
-const VERSION_1: &str = include_str!("../cases/stored/1.jsonl");
+const VERSIONS: [&str; 2] = [include_str!("../cases/stored/1.jsonl"), include_str!("../cases/stored/2.jsonl")];
 
-fn samples() -> Vec<Value> {
-    VERSION_1.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+fn samples(version: usize) -> Vec<Value> {
+    VERSIONS[version - 1].lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn limits_in(value: &str, now: f64) -> Value {
+    let mut desk = Desk::open(json!({}), Context::Process, true);
+    desk.tell(Input::Limits { stored: vec![Stored { key: "1".into(), value: value.into(), now }] });
+    let Output::Limits { limits, .. } = desk.last() else { panic!() };
+    json!(limits)
 }
 
 #[test]
-fn values_of_version_1_open_whole() {
-    for sample in samples() {
+fn values_of_every_version_open_whole_and_are_written_whole() {
+    for sample in (1..=VERSIONS.len()).flat_map(samples) {
+        let (value, now) = (sample["value"].as_str().unwrap(), sample["now"].as_f64().unwrap());
+        assert_eq!(limits_in(value, now), sample["limits"], "{}", sample["name"]);
+        assert_eq!(limits_in(&encode(&decode(value).unwrap()), now), sample["limits"], "{}", sample["name"]);
+    }
+}
+
+#[test]
+fn the_present_format_has_not_changed() {
+    for sample in samples(VERSIONS.len()) {
         let value = sample["value"].as_str().unwrap();
         assert_eq!(encode(&decode(value).unwrap()), value);
-        let mut desk = Desk::open(json!({}), Context::Process, true);
-        let stored = Stored { key: "1".into(), value: value.into(), now: sample["now"].as_f64().unwrap() };
-        desk.tell(Input::Limits { stored: vec![stored] });
-        let Output::Limits { limits, .. } = desk.last() else { panic!() };
-        assert_eq!(json!(limits), sample["limits"], "{}", sample["name"]);
+    }
+}
+
+#[test]
+fn what_version_1_learnt_still_paces_calls() {
+    // The calls that go in the next four seconds, of as many as are let through. None is answered.
+    for (name, expected) in [("a learnt window", 55..=69), ("a learnt rate", 55..=80), ("a long block", 0..=0)] {
+        let sample = samples(1).into_iter().find(|sample| sample["name"] == name).unwrap();
+        let mut record = decode(sample["value"].as_str().unwrap()).unwrap();
+        let route =
+            Target::new(&Request { method: "GET", url: "https://api.test/items/1", headers: Headers("") }, None);
+        let ask = Ask { route: route.route, family: route.family, ..Ask::default() };
+        let mut sent = 0;
+        for now in (0..4_000).map(|ms| sample["now"].as_f64().unwrap() + f64::from(ms)) {
+            let (patience_ms, guessing_ms) = (120_000.0, 120_000.0);
+            let turn = Turn { now, owner: 1, patience_ms, guessing_ms, waited_ms: 0.0, backlog: true, earlier: 0 };
+            sent += u32::from(matches!(record.admit(&ask, &turn), Admission::Go(_)));
+        }
+        assert!(expected.contains(&sent), "{name}: {sent}");
     }
 }
 
 #[test]
 fn a_value_that_is_cut_or_changed_is_never_read() {
-    let value = samples()[0]["value"].as_str().unwrap().to_owned();
+    let value = samples(2)[0]["value"].as_str().unwrap().to_owned();
     for length in 0..value.len() {
         assert_eq!(decode(&value[..length]).err(), Some(Unreadable::Damaged));
         assert_eq!(decode(&format!("{}!{}", &value[..length], &value[length + 1..])).err(), Some(Unreadable::Damaged));
     }
-    assert_eq!(decode("holdoff2:AAAA").err(), Some(Unreadable::Newer));
+    assert_eq!(decode("holdoff3:AAAA").err(), Some(Unreadable::Newer));
 }
 
 #[test]

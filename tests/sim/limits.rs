@@ -116,6 +116,25 @@ fn an_unstated_limit_of_any_kind_is_learnt() {
 }
 
 #[test]
+fn an_unstated_limit_is_learnt_from_afar_and_when_it_is_of_a_rare_kind() {
+    for (kind, tells) in KINDS.into_iter().flat_map(|kind| UNSTATED.map(|tells| (kind, tells))) {
+        expect(
+            &format!("{kind:?}, {tells:?}, 240 ms away"),
+            10.0,
+            1.25,
+            Job { one_way_ms: 120.0, ..under(kind, tells) },
+        );
+    }
+    for tells in UNSTATED {
+        expect(&format!("Weighted, {tells:?}"), 7.0, 1.10, under(Kind::Weighted, tells));
+        let limits = [(10.0, 1_000.0), (100.0, 60_000.0)].map(|(size, ms)| Limiter::new(Kind::Sliding, size, ms));
+        expect(&format!("two limits, {tells:?}"), 20.0, 1.25, Job { limits: limits.to_vec(), tells, ..Job::default() });
+    }
+    let trouble = |_: &Request, _: f64, rng: &mut Rng| (rng.f64() < 0.02).then_some(429);
+    expect("a limit and strays", 13.0, 1.15, Job { trouble, ..under(Kind::Fixed, Tells::Nothing) });
+}
+
+#[test]
 fn a_limit_that_the_caller_gives_is_never_passed() {
     for kind in KINDS {
         let options = json!({ "limit": { "requests": 30, "perMs": 2000 } });

@@ -50,6 +50,17 @@ fn a_server_that_fails_the_first_attempts_of_every_call_is_not_down() {
 }
 
 #[test]
+fn a_server_that_refuses_the_first_attempt_of_every_call_teaches_no_limit() {
+    for (tells, most_times) in [(Tells::Nothing, 1.0), (Tells::Wait, 2.5)] {
+        let job = Job { trouble: |request, _, _| (request.earlier == 0).then_some(429), tells, ..unlimited() };
+        let most_ms = most_times * job.run_with(Client::Plain).ms;
+        for figures in over_seeds(job) {
+            assert!(figures.lost == 0 && figures.ms < most_ms, "{tells:?}: {} ms", figures.ms);
+        }
+    }
+}
+
+#[test]
 fn posts_wait_out_an_outage_unsent() {
     let shape = |request: &mut Request, _: &mut Rng| request.method = "POST";
     let trouble = |_: &Request, at: f64, _: &mut Rng| (2_000.0..7_000.0).contains(&at).then_some(503);

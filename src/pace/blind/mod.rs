@@ -1,83 +1,142 @@
 //! A limit that the server does not state, learnt from its refusals.
 //!
-//! A refusal closes the lane for a while. What gets through after that, before the next refusal, tells the kind of
-//! limit: as much as before is a window, much less is a steady rate, and a refusal at the same number in flight is a
-//! bound on concurrency.
+//! Its `history` is played against many `shape`s of limiter (`replay`, `search`), and each `guess` is weighted by how
+//! well it fits (`belief`). Each says when there is room (`outlook`), and a call goes when the `odds` favour it.
 
-mod closure;
-mod crowd;
-mod diagnosis;
+mod belief;
+mod guess;
+mod history;
+mod laneless;
+mod meter;
 mod model;
-mod steady;
+mod noise;
+mod odds;
+mod outlook;
+mod replay;
+mod search;
+mod shape;
 mod streak;
-mod window;
+mod timeline;
+mod toll;
+mod version_1;
 
 use serde::{Deserialize, Serialize};
 
-use self::closure::Closure;
+use self::belief::Hints;
+use self::history::{History, Refusal, Run};
+pub use self::laneless::Laneless;
 use self::model::Model;
 pub use self::streak::Streak;
+use self::toll::Toll;
+pub use self::version_1::Blind as Version1;
+use super::stated::Answer;
 use super::traffic::Traffic;
-use super::{Hold, Report, Ticket};
-use crate::reading::Reach;
+use super::{Hold, Report, Ticket, Turn};
+use crate::reading::{Reach, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Blind {
     streak: Streak,
-    model: Option<Model>,
+    model: Option<Box<Model>>,
     /// The server had strays before its limit showed, so a lone bare refusal still means nothing.
     is_wary: bool,
+    toll: Toll,
 }
 
 impl Blind {
-    /// Takes over the answers of a route that joins the lane, and those of all routes if they show more.
-    pub fn adopt(&mut self, route: Streak, account: Option<Streak>) {
+    /// Takes over the answers of a route that joins the lane. A new lane takes those of all routes if they show more.
+    pub fn adopt(&mut self, route: Streak, laneless: &Laneless, is_new: bool, now: f64) {
         match &mut self.model {
-            Some(model) => model.add_served(route.served),
-            None => self.streak = route.with_evidence_of(account),
+            Some(model) => model.join(route.served / laneless.streak.served.max(1.0), &laneless.history, now),
+            None => self.streak = route.with_evidence_of(is_new.then_some(laneless.streak)),
+        }
+    }
+
+    /// Starts from what an earlier copy believed.
+    pub fn inherit(&mut self, earlier: &Blind) {
+        if let (Some(model), Some(earlier)) = (&mut self.model, &earlier.model) {
+            model.inherit(earlier);
         }
     }
 
     pub fn period_ms(&self) -> f64 {
-        self.model.as_ref().map_or(0.0, Model::period_ms)
+        self.model.as_ref().map_or(0.0, |model| model.period_ms())
     }
 
-    pub fn allowance(&self) -> Option<f64> {
-        self.model.as_ref().map(Model::allowance)
+    pub fn allowance(&self, traffic: &Traffic, now: f64) -> Option<f64> {
+        let mut model = self.model.clone()?;
+        model.refresh(traffic, now);
+        model.allowance()
     }
 
-    pub fn hold(&self, traffic: &Traffic, now: f64) -> Option<Hold> {
-        self.model.as_ref()?.hold(traffic, now)
+    pub fn is_known(&self) -> bool {
+        self.model.is_some()
     }
 
-    pub fn charge(&mut self, traffic: &Traffic, now: f64) {
-        self.model.take_if(|model| model.is_obsolete(now));
-        self.model.iter_mut().for_each(|model| model.charge(traffic, now));
-    }
-
-    pub fn served(&mut self, report: &Report) {
-        self.streak.note(false, report);
-        self.model.iter_mut().for_each(|model| model.served(report));
+    /// Takes in what answers have shown. It comes before [`Blind::hold`].
+    pub fn refresh(&mut self, traffic: &Traffic, now: f64) {
+        self.model.iter_mut().for_each(|model| model.refresh(traffic, now));
         if self.model.take_if(|model| model.is_noise()).is_some() {
             self.streak = self.streak.after_noise();
         }
+        self.model.take_if(|model| model.is_obsolete(now));
     }
 
+    pub fn hold(&self, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
+        self.model.as_ref()?.hold(traffic, turn)
+    }
+
+    pub fn charge(&mut self, traffic: &Traffic, now: f64) {
+        self.model.iter_mut().for_each(|model| model.charge(traffic, now));
+    }
+
+    pub fn served(&mut self, ticket: &Ticket, report: &Report) {
+        self.streak.note(false, report);
+        self.toll.note(false, ticket.earlier);
+        self.model.iter_mut().for_each(|model| model.served(report));
+    }
+
+    /// A stated limit, or a cause that is no limit, has refused a call. It did not count.
+    pub fn take_back(&mut self, ticket: &Ticket, report: &Report) {
+        self.model.iter_mut().for_each(|model| model.take_back(report, ticket.number > 0));
+    }
+
+    /// A refusal that no stated limit explains. `wait_ms` is the wait that it stated, or 0.
     #[inline(never)]
-    pub fn refused(&mut self, ticket: &Ticket, report: &Report, reach: Reach, wait_stated: bool, traffic: &Traffic) {
-        if ticket.number > 0 {
+    pub fn refused(&mut self, ticket: &Ticket, answer: &Answer, wait_ms: f64, laneless: &Laneless, traffic: &Traffic) {
+        let (report, had_lane) = (answer.report, ticket.number > 0);
+        self.toll.note(true, ticket.earlier);
+        if self.toll.explains(ticket.earlier) {
+            self.model = None;
+            return;
+        }
+        if had_lane {
             self.streak.note(true, report);
         }
-        let (closure, is_crowd) = (Closure::new(ticket, report, wait_stated), reach == Reach::Concurrency);
-        match &mut self.model {
-            Some(_) if self.is_wary && !wait_stated && self.streak.refusals_in(5) < 2 => {}
-            Some(model) => model.refused(closure, report, is_crowd),
-            None if (wait_stated && !self.streak.has_strays()) || is_crowd || self.streak.shows_a_limit() => {
-                self.is_wary = self.streak.has_strays();
-                self.model =
-                    Some(Model::new(&self.streak, closure, report, is_crowd, traffic.in_flight + traffic.strangers));
-            }
-            None => {}
+        let is_crowd = answer.reading.verdict == Verdict::Throttled(Reach::Concurrency);
+        let is_believed = (wait_ms > 0.0 && !self.streak.has_strays()) || is_crowd || self.streak.shows_a_limit();
+        if self.model.is_none() && is_believed {
+            self.is_wary = self.streak.has_strays();
+            self.model = Some(Box::new(self.first_model(report, Some(laneless).filter(|_| !had_lane), traffic)));
+        } else if self.is_wary && wait_ms == 0.0 && self.streak.refusals_in(5) < 2 {
+            return self.take_back(ticket, report);
         }
+        self.take_back(ticket, report);
+        let refusal = Refusal::new(report, wait_ms, traffic.in_flight + traffic.own_strangers);
+        self.model.iter_mut().for_each(|model| model.refused(refusal, answer.lead.0, is_crowd));
+    }
+
+    /// Only calls with no lane are logged before there is a model. Others are taken to have gone evenly.
+    fn first_model(&self, report: &Report, laneless: Option<&Laneless>, traffic: &Traffic) -> Model {
+        let Streak { start, served, .. } = self.streak;
+        let Some(Laneless { streak, history }) = laneless else {
+            let mut runs = vec![Run::new(start.min(report.sent), report.sent, served as u32)];
+            runs.push(Run::new(report.sent, traffic.last_sent.max(report.sent), 1 + traffic.in_flight));
+            runs.retain(|run| run.calls > 0);
+            let refused = f64::from(self.streak.refusals_in(32));
+            let hints = Hints { unpaced: (refused, served.min(32.0 - refused)), ..Hints::default() };
+            return Model::new(History { runs, refusals: Vec::new() }, 1.0, hints, report.now);
+        };
+        Model::new(history.clone(), (served + 1.0) / (streak.served + 1.0), Hints::default(), report.now)
     }
 }

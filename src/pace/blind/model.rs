@@ -1,198 +1,257 @@
-//! What is believed of an unstated limit, and when that lets a call go.
+//! An unstated limit: its history, what is believed of it, and when that lets a call go.
 
 use serde::{Deserialize, Serialize};
 
-use super::Streak;
-use super::closure::Closure;
-use super::crowd::Crowd;
-use super::steady::Steady;
-use super::window::Window;
+use super::belief::{Belief, Hints};
+use super::guess::Guess;
+use super::history::{History, Refusal};
+use super::odds::{Odds, Scene};
+use super::outlook::quota;
+use super::shape::Shape;
+use super::timeline::Timeline;
 use crate::pace::traffic::Traffic;
-use crate::pace::{Hold, Report};
+use crate::pace::{Hold, LONG_AGO, NEVER, Report, Turn};
 use crate::reason::Reason;
 
-/// Long enough for most buckets to have a slot, and too short for a window.
-const FIRST_PAUSE_MS: f64 = 280.0;
+const MOST_RUNS: usize = 64;
 /// A limit that has refused nothing for this long, or for ten of its periods, is forgotten.
 const MEMORY_MS: f64 = 300_000.0;
-/// How long a call waits for an answer to free a place, before it tries whether it needs one.
-const CROWD_TEST_MS: f64 = 1_000.0;
-
-/// The calls between a reopening and the next refusal.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Run {
-    /// When the calls that filled the limit began.
-    pub start: f64,
-    /// Its calls that were not refused.
-    pub sent: f64,
-    /// Its count is a measure of the quota.
-    pub measures: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Kind {
-    Window(Window),
-    Steady(Steady),
-    Crowd(Crowd),
-}
+/// Answers that come within this time are taken in together.
+const REFIT_MS: f64 = 3.0;
+/// Answers are news once so many refusals were expected of their calls. Each call counts for a little.
+const NEWS_RISK: f64 = 0.1;
+const LEAST_RISK: f64 = 0.003;
+/// The most refusals that may be expected of the calls in flight, plus one for each hundred since served.
+const MOST_RISK: f64 = 0.2;
+/// Calls that cannot wait for their turn go this far apart.
+const LONGEST_PAUSE_MS: f64 = 60_000.0;
+/// Refusals are taken to be random once that is this likely.
+const SURELY_NOISE: f64 = 0.9;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
-    pub(super) kind: Kind,
-    pub(super) run: Run,
-    pub(super) closure: Closure,
-    /// No call has been served since the closure.
-    pub(super) closed: bool,
-    pub(super) closures: u32,
-    /// Closures in a row that came after only a few calls.
-    pub(super) short_runs: u32,
-    /// While a bound on calls in flight could explain the first closure, that bound.
-    pub(super) suspected_crowd: Option<u32>,
-    /// The last run may have crossed the end of a window, and so counted up to two quotas.
-    pub(super) may_have_straddled: bool,
-    /// A closure has surely been too long for a bucket.
-    pub(super) stays_closed: bool,
+    history: History,
+    /// Its history until this time is the account's, of which `share` is known to be this limit's.
+    began: f64,
+    share: f64,
+    /// The quickest round trip of a refusal, which is the network's own.
+    echo_ms: f64,
+    hints: Hints,
+    last_refused: f64,
+    /// What a record of version 1 had learnt. It holds until the next refusal.
+    assumed: Option<Guess>,
+    /// It follows from the rest, so it is not stored.
+    #[serde(skip)]
+    fit: Option<Fit>,
+}
+
+/// A belief, and what has happened since it was last updated.
+#[derive(Clone, Debug)]
+struct Fit {
+    belief: Belief,
+    at: f64,
+    /// The calls that were known to be served, and the last call whose answer will be news.
+    sure: f64,
+    news_until: f64,
+    risked: f64,
+    is_stale: bool,
 }
 
 impl Model {
-    /// The model for a first closure. `is_crowd` says that the server named a bound on calls in flight.
-    pub fn new(streak: &Streak, closure: Closure, report: &Report, is_crowd: bool, in_flight: u32) -> Self {
-        let sent = streak.served + f64::from(in_flight);
-        let start = if streak.served > 0.0 { streak.start.min(report.sent) } else { report.sent };
-        let mut model = Self {
-            kind: if is_crowd {
-                Kind::Crowd(Crowd::below(closure.depth, true))
-            } else {
-                Kind::Window(Window::new(sent, start, report.sent))
-            },
-            run: Run { start, sent, measures: true },
-            closure,
-            closed: true,
-            closures: 1,
-            short_runs: 0,
-            suspected_crowd: None,
-            may_have_straddled: false,
-            stays_closed: false,
-        };
-        model.pause();
-        model
+    pub fn new(history: History, share: f64, hints: Hints, now: f64) -> Self {
+        let (began, last_refused) = (now, now);
+        Self { history, began, share, echo_ms: NEVER, hints, last_refused, assumed: None, fit: None }
+    }
+
+    pub fn assuming(self, guess: Guess, echo_ms: f64) -> Self {
+        Self { assumed: Some(guess), echo_ms, ..self }
+    }
+
+    /// Starts from the belief of an earlier copy, which spares a search.
+    pub fn inherit(&mut self, earlier: &Model) {
+        self.fit = earlier.fit.clone().map(|fit| Fit { at: LONG_AGO, news_until: NEVER, is_stale: true, ..fit });
     }
 
     pub fn period_ms(&self) -> f64 {
-        if let Kind::Window(window) = &self.kind { window.period_ms } else { 0.0 }
+        self.likeliest().map_or(0.0, |guess| guess.shape.period(guess.served))
     }
 
     /// Calls in a window, in a second, or in flight.
-    pub fn allowance(&self) -> f64 {
-        match &self.kind {
-            Kind::Window(window) => window.quota,
-            Kind::Steady(steady) => (steady.per_ms() * 1e5).round() / 100.0,
-            Kind::Crowd(crowd) => crowd.most.into(),
-        }
+    pub fn allowance(&self) -> Option<f64> {
+        self.likeliest().map(|guess| match guess.shape {
+            Shape::Bucket { spacing } => (1e5 / spacing).round() / 100.0,
+            _ => quota(guess).round(),
+        })
+    }
+
+    pub fn is_noise(&self) -> bool {
+        self.fit.as_ref().is_some_and(|fit| fit.belief.noise > SURELY_NOISE)
     }
 
     /// Whether the limit seems to be gone, or has been out of use for long.
     pub fn is_obsolete(&self, now: f64) -> bool {
-        let (quiet_ms, memory_ms) = (now - self.closure.reopens, MEMORY_MS.max(10.0 * self.period_ms()));
-        let is_unused = quiet_ms > memory_ms && self.run.sent < 1.0 + quiet_ms / memory_ms;
-        is_unused || matches!(&self.kind, Kind::Steady(steady) if steady.is_gone())
+        now - self.last_refused > MEMORY_MS.max(10.0 * self.period_ms().max(self.last_wait_ms()))
     }
 
-    /// Calls that a route was served before it was known to be under this limit.
-    pub fn add_served(&mut self, served: f64) {
-        self.run.sent += if self.closed && self.closures == 1 { served } else { 0.0 };
+    /// A route that made `share` of the account's calls has turned out to be under this limit too.
+    pub fn join(&mut self, share: f64, account: &History, now: f64) {
+        if self.history.runs.last().is_none_or(|run| run.from <= self.began) {
+            self.history.runs.clone_from(&account.runs);
+            (self.share, self.began) = ((self.share + share).min(1.0), now);
+        }
+    }
+
+    /// Updates the belief, if answers have brought news.
+    #[inline(never)]
+    pub fn refresh(&mut self, traffic: &Traffic, now: f64) {
+        if self.refit_at(traffic, now) > now {
+            return;
+        }
+        let (mut belief, news_until) =
+            self.fit.take().map_or((Belief::new(Vec::new()), NEVER), |fit| (fit.belief, fit.news_until));
+        match self.assumed {
+            Some(guess) => belief = Belief::new(vec![guess]),
+            None => belief.update(&self.timeline(traffic, now), &self.hints),
+        }
+        let (sent, unsure) = (self.history.calls(|_| true), self.unsure(traffic, now));
+        self.fit = Some(Fit {
+            belief,
+            at: now,
+            sure: sent - unsure,
+            news_until: news_until.min(sent),
+            risked: 0.0,
+            is_stale: false,
+        });
     }
 
     #[inline(never)]
-    pub fn hold(&self, traffic: &Traffic, now: f64) -> Option<Hold> {
-        if now < self.closure.reopens {
-            return Some(Hold::guess(self.closure.reopens, Reason::RateLimited));
+    pub fn hold(&self, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
+        let (now, is_closed) = (turn.now, traffic.last_sent <= self.last_refused);
+        let reason = if is_closed { Reason::RateLimited } else { Reason::Paced };
+        let refit_at = self.refit_at(traffic, now);
+        if self.fit.as_ref().is_none_or(|fit| fit.is_stale) {
+            return is_closed.then(|| Hold::guess(refit_at.max(now + 0.1), reason));
         }
-        let for_answer = |until: f64| (until > now).then(|| Hold::for_answer(until, Reason::Paced));
-        match &self.kind {
-            Kind::Steady(steady) => steady.turn(now).map(|at| Hold::guess(at, Reason::Paced)),
-            Kind::Crowd(crowd) => {
-                let is_full =
-                    f64::from(traffic.in_flight) >= crowd.allowed(if self.closed { 0.0 } else { self.run.sent });
-                (is_full && traffic.expects_answer(now)).then(|| traffic.await_answer(now))
-            }
-            Kind::Window(_) if self.closed => for_answer(self.closure.probe_passes_at()?),
-            Kind::Window(window) => for_answer(traffic.last_sent + CROWD_TEST_MS)
-                .filter(|_| self.suspected_crowd.is_some_and(|most| traffic.in_flight >= most))
-                .or_else(|| window.hold(self.run.sent, self.closure.echo_ms, traffic, now)),
+        // The server has said when to come back.
+        if is_closed && self.last_wait_ms() > 0.0 {
+            return None;
         }
+        // Every guess can be wrong, so after a refusal calls go one at a time, and then ever more.
+        let (odds, unsure) = (self.odds(traffic, now)?, self.unsure(traffic, now));
+        let served = (self.history.calls(|run| run.from > self.last_refused) - unsure).max(0.0);
+        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > MOST_RISK + (served / 100.0).min(10.0) {
+            return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
+        }
+        let mut until = odds.turn();
+        // If no guess fits well, as under two limits, probes get rarer the longer that it stays closed.
+        if is_closed && self.likeliest().is_some_and(|guess| guess.volatility > 0.0) {
+            let closed_ms = self.last_refused - self.history.runs.last().map_or(self.began, |run| run.to());
+            until = until.max(self.last_refused + (closed_ms / 5.0).min(LONGEST_PAUSE_MS));
+        }
+        if until - now > turn.guessing_ms {
+            until = until.min(traffic.last_sent.max(self.last_refused) + LONGEST_PAUSE_MS);
+        }
+        let awaits_answer = traffic.in_flight > 0 && until - now < 1.1 * traffic.round_trip_ms.max(self.patience_ms());
+        (until > now).then(|| match refit_at < until {
+            true => Hold::for_answer(refit_at, reason),
+            false => Hold { awaits_answer, ..Hold::guess(until, reason) },
+        })
     }
 
     #[inline(never)]
     pub fn charge(&mut self, traffic: &Traffic, now: f64) {
-        self.suspected_crowd.take_if(|most| traffic.in_flight >= *most);
-        if let Some((sent, _)) =
-            self.closure.probes.filter(|_| self.closed && self.closure.probe_passes_at() <= Some(now))
-        {
-            self.reopen(sent);
-        }
-        match (&mut self.kind, self.suspected_crowd) {
-            (Kind::Window(window), Some(most)) if window.is_overrun(most.into()) => {
-                (self.kind, self.run.sent) = (Kind::Crowd(Crowd::below(most + 1, false)), 0.0);
+        let risk = self.odds(traffic, now).map_or(0.0, |odds| odds.risk(now));
+        self.history.sent(now, traffic.in_flight + traffic.own_strangers + 1, MOST_RUNS);
+        if let Some(fit) = &mut self.fit {
+            fit.risked += risk + LEAST_RISK;
+            if fit.risked > NEWS_RISK {
+                fit.news_until = self.history.calls(|_| true);
             }
-            (Kind::Window(window), _) => window.charge(self.run.sent, now),
-            (Kind::Steady(steady), _) => steady.take(now),
-            (Kind::Crowd(_), _) => {}
-        }
-        self.run.sent += 1.0;
-        if self.closed {
-            self.closure.probe(now);
         }
     }
 
-    #[inline(never)]
     pub fn served(&mut self, report: &Report) {
-        if self.closed && report.sent > self.closure.refused_at {
-            self.reopen(report.sent);
-        } else if self.closed {
-            self.closure.note_served(report.sent);
-        }
-        if let Kind::Window(window) = &mut self.kind {
-            window.served(report);
+        self.history.served(report);
+    }
+
+    /// A call has been refused, for whatever reason. One that had no lane is logged only if it went before the model began.
+    pub fn take_back(&mut self, report: &Report, had_lane: bool) {
+        if had_lane || report.sent <= self.began {
+            self.history.take_back(report.sent);
         }
     }
 
-    pub fn refused(&mut self, closure: Closure, report: &Report, is_crowd: bool) {
-        let was_on_its_way = report.sent <= self.closure.refused_at;
-        match &mut self.kind {
-            Kind::Window(window) => window.refund(report),
-            Kind::Steady(steady) if was_on_its_way => steady.recount(),
-            Kind::Crowd(crowd) if !was_on_its_way => crowd.refused(closure.depth),
-            _ => {}
-        }
-        self.run.sent -= f64::from(self.closed || !was_on_its_way);
-        if was_on_its_way {
-            return self.closure.widen(&closure);
-        }
-        if self.closed {
-            self.closure.prolong(closure);
-        } else {
-            self.close(closure);
-        }
-        if is_crowd && !matches!(self.kind, Kind::Crowd(_)) {
-            self.kind = Kind::Crowd(Crowd::below(closure.depth, true));
-        }
-        self.pause();
+    pub fn refused(&mut self, refusal: Refusal, lead_ms: f64, is_crowd: bool) {
+        self.history.refused(refusal);
+        self.echo_ms = self.echo_ms.min(refusal.trip_ms.into()).max(0.1);
+        self.last_refused = self.last_refused.max(refusal.sent + f64::from(refusal.trip_ms));
+        (self.hints.lead_ms, self.hints.is_crowd, self.assumed) = (lead_ms, is_crowd, None);
+        self.fit.iter_mut().for_each(|fit| fit.is_stale = true);
     }
 
-    /// Sets how long to wait after a refusal that states no wait.
-    fn pause(&mut self) {
-        let (closure, now) = (&self.closure, self.closure.refused_at);
-        self.closure.reopens = match &self.kind {
-            _ if closure.stated => return,
-            Kind::Steady(steady) => closure.soonest_probe().max(now + 1.0 / steady.per_ms()),
-            Kind::Crowd(_) => closure.soonest_probe().max(now + 10.0),
-            Kind::Window(_) if self.closures == 1 && now == closure.since => now + FIRST_PAUSE_MS,
-            Kind::Window(window) if self.closures > 1 && window.foretells_end(self.run.sent) => {
-                let ends = (self.run.start + 5.0).min(now) + window.period_ms;
-                closure.next_whole_second(self.run.start).max(ends)
-            }
-            Kind::Window(_) => closure.next_whole_second(self.run.start),
+    fn likeliest(&self) -> Option<&Guess> {
+        self.fit.as_ref()?.belief.likeliest()
+    }
+
+    fn last_wait_ms(&self) -> f64 {
+        self.history.refusals.last().map_or(0.0, |last| last.wait_ms.into())
+    }
+
+    /// How long a refusal can take to come back.
+    fn patience_ms(&self) -> f64 {
+        1.3 * self.echo_ms + 15.0
+    }
+
+    /// How many calls may yet be refused. One that went before a refusal which has come back was served.
+    fn unsure(&self, traffic: &Traffic, now: f64) -> f64 {
+        let overtaken = self.history.refusals.last().map_or(LONG_AGO, |last| last.sent - 0.2 * self.echo_ms - 3.0);
+        let sure_until = overtaken.max(now - self.patience_ms());
+        self.history.calls(|run| run.to() > sure_until).min(f64::from(traffic.in_flight + traffic.strangers))
+    }
+
+    /// When the next call has been out for longer than a refusal takes.
+    fn next_sure_at(&self, now: f64) -> Option<f64> {
+        self.history.runs.iter().map(|run| run.to() + self.patience_ms() + 0.1).find(|&at| at > now)
+    }
+
+    /// When there is news.
+    fn refit_at(&self, traffic: &Traffic, now: f64) -> f64 {
+        let Some(fit) = &self.fit else { return LONG_AGO };
+        let sent = self.history.calls(|_| true);
+        let awaits_news = fit.sure < fit.news_until.min(sent);
+        if fit.is_stale || (awaits_news && sent - self.unsure(traffic, now) > fit.sure) {
+            return fit.at + REFIT_MS;
+        }
+        self.next_sure_at(now).filter(|_| awaits_news).unwrap_or(NEVER)
+    }
+
+    fn timeline(&self, traffic: &Traffic, now: f64) -> Timeline {
+        let mut history = self.history.clone();
+        let mut owed = 0.0;
+        for run in history.runs.iter_mut().filter(|run| run.from < self.began && self.share < 0.8) {
+            owed += f64::from(run.calls) * self.share;
+            run.calls = owed.round() as u32;
+            owed -= f64::from(run.calls);
+        }
+        history.runs.retain(|run| run.calls > 0);
+        Timeline::new(history, self.echo_ms, self.unsure(traffic, now))
+    }
+
+    fn odds(&self, traffic: &Traffic, now: f64) -> Option<Odds> {
+        let belief = &self.fit.as_ref()?.belief;
+        let timeline = &self.timeline(traffic, now);
+        let in_flight = f64::from(traffic.in_flight + traffic.own_strangers);
+        // Until answers have shown how long they take, that is at least as long as calls have been out.
+        let out_ms = now - timeline.sent.time((timeline.sent.total() + 1.0 - in_flight).max(1.0));
+        let scene = Scene {
+            timeline,
+            now,
+            since: traffic.last_sent.max(self.last_refused),
+            last_refused: self.last_refused,
+            wait_ms: self.last_wait_ms(),
+            in_flight: if traffic.expects_answer(now) { in_flight } else { 0.0 },
+            trip_ms: self.echo_ms.max(if traffic.round_trip_ms > 0.0 { traffic.round_trip_ms } else { out_ms }),
         };
+        Some(Odds::new(belief, &scene))
     }
 }

@@ -36,7 +36,7 @@ impl Streak {
         }
         self.last = report.now;
         if refused {
-            self.doubt_until = report.now + (1.1 * report.round_trip_ms()).min(150.0);
+            self.doubt_until = report.now + doubt_ms(report.round_trip_ms());
         }
         let was_alone = self.refusals as u8 == 0x80;
         self.strays = self.strays.max(was_alone.into());
@@ -58,6 +58,13 @@ impl Streak {
         (self.refusals << (u32::BITS - answers)).count_ones()
     }
 
+    /// A call was sent. While one more refusal would show a limit, the next waits for its answer, `trip_ms` away.
+    pub fn sent(&mut self, now: f64, trip_ms: f64) {
+        if self.refusals_in(4) >= 2 {
+            self.doubt_until = now + doubt_ms(trip_ms);
+        }
+    }
+
     /// Until when to wait for more answers, after a refusal that may be a stray.
     pub fn in_doubt_until(&self) -> f64 {
         if self.refusals_in(5) >= 1 && !self.has_strays() { self.doubt_until } else { 0.0 }
@@ -68,4 +75,8 @@ impl Streak {
         let Some(account) = account else { return self };
         Self { refusals: self.refusals | account.refusals, ..if self.served > 0.0 { self } else { account } }
     }
+}
+
+fn doubt_ms(trip_ms: f64) -> f64 {
+    (1.1 * trip_ms).min(150.0)
 }

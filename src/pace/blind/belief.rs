@@ -1,0 +1,74 @@
+//! The guesses that fit a history, and the chance that none does because refusals come at random.
+
+use libm::{exp, log};
+use serde::{Deserialize, Serialize};
+
+use super::guess::Guess;
+use super::noise;
+use super::replay::replay;
+use super::search::{Search, normalise};
+use super::timeline::Timeline;
+use crate::pace::NEVER;
+
+/// Guesses are searched for again once new answers have cost them this much.
+const MOST_DRIFT: f64 = 0.7;
+/// A history that one shape explains costs less than this.
+const GOOD_FIT: f64 = 22.0;
+const DOUBT_PER_COST: f64 = 0.006;
+const MOST_DOUBT: f64 = 0.1;
+
+/// What is known beside the history.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hints {
+    /// How far the server's clock is ahead of the record's.
+    pub lead_ms: f64,
+    /// The server named a bound on calls in flight.
+    pub is_crowd: bool,
+    /// How many of the last answers before the history were refusals, and how many were not.
+    pub unpaced: (f64, f64),
+}
+
+#[derive(Clone, Debug)]
+pub struct Belief {
+    pub guesses: Vec<Guess>,
+    pub noise: f64,
+    /// The cost of all the guesses together.
+    cost: f64,
+    drift: f64,
+}
+
+impl Belief {
+    pub fn new(guesses: Vec<Guess>) -> Self {
+        Self { guesses, noise: 0.0, cost: 0.0, drift: NEVER }
+    }
+
+    pub fn likeliest(&self) -> Option<&Guess> {
+        self.guesses.iter().max_by(|one, other| one.weight.total_cmp(&other.weight))
+    }
+
+    /// The chance that every guess is wrong, as when others spend the limit and may have stopped.
+    pub fn doubt(&self) -> f64 {
+        ((self.cost - GOOD_FIT) * DOUBT_PER_COST).clamp(0.0, MOST_DOUBT)
+    }
+
+    /// Takes in a longer history.
+    pub fn update(&mut self, timeline: &Timeline, hints: &Hints) {
+        let known = self.likeliest().map(|guess| guess.shape);
+        self.guesses.retain_mut(|old| {
+            let new = replay(old.shape, timeline, old.cost + 8.0);
+            new.map(|new| *old = Guess { weight: old.weight * exp(old.cost - new.cost), ..new }).is_some()
+        });
+        let surprise = -log(normalise(&mut self.guesses));
+        (self.cost, self.drift) = (self.cost + surprise, self.drift + surprise.abs() + 0.02);
+        if self.drift > MOST_DRIFT || !self.drift.is_finite() {
+            let search = if hints.is_crowd {
+                Search::of_crowd(timeline)
+            } else {
+                Search::of_all(timeline, hints.lead_ms, known)
+            };
+            ((self.guesses, self.cost), self.drift) = (search.guesses(), 0.0);
+        }
+        self.noise =
+            if hints.is_crowd { 0.0 } else { 1.0 / (1.0 + exp(noise::cost(timeline, hints.unpaced) - self.cost)) };
+    }
+}

@@ -1,0 +1,158 @@
+//! A bounded log of when calls were sent, and which of them were refused. It is all that is stored of an unstated limit.
+
+use serde::{Deserialize, Serialize};
+
+use crate::pace::Report;
+
+const MOST_REFUSALS: usize = 24;
+/// Calls that are sent this close together are logged as one run.
+const TOGETHER_MS: f64 = 2.0;
+/// Twice the longest window that is looked for.
+const OLDEST_MS: f64 = 7_200_000.0;
+
+/// Calls that were not refused, spread evenly from one time to another.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub from: f64,
+    pub span_ms: f32,
+    pub calls: u32,
+    /// How far a call may have been from its even place.
+    pub blur_ms: u32,
+    /// The longest round trip of those that have been served, or 0.
+    pub trip_ms: u32,
+    /// The most calls that were in flight with one of them, itself included.
+    pub depth: u32,
+}
+
+impl Run {
+    pub fn new(from: f64, to: f64, calls: u32) -> Self {
+        Self { from, span_ms: (to - from) as f32, calls, blur_ms: 0, trip_ms: 0, depth: 0 }
+    }
+
+    pub fn to(&self) -> f64 {
+        self.from + f64::from(self.span_ms)
+    }
+
+    fn joined(&self, next: &Run) -> Run {
+        let (ours, calls) = (f64::from(self.calls), self.calls.saturating_add(next.calls));
+        let even = |nth: f64| self.from + (next.to() - self.from) * nth / (f64::from(calls) - 1.0);
+        // The two errors seldom peak at the same call.
+        let blur = |run: &Run, moved_ms: f64| (f64::from(run.blur_ms).powi(2) + moved_ms.powi(2)).sqrt().ceil() as u32;
+        Run {
+            blur_ms: blur(self, even(ours - 1.0) - self.to()).max(blur(next, even(ours) - next.from)),
+            trip_ms: self.trip_ms.max(next.trip_ms),
+            depth: self.depth.max(next.depth),
+            ..Run::new(self.from, next.to(), calls)
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Refusal {
+    pub sent: f64,
+    pub trip_ms: f32,
+    /// The wait that came with it, or 0.
+    pub wait_ms: f32,
+    /// The calls that were in flight when it came, itself included.
+    pub depth: u32,
+    /// It stands for so many, with no served call between them.
+    pub count: u32,
+}
+
+impl Refusal {
+    /// `in_flight` is how many other calls are.
+    pub fn new(report: &Report, wait_ms: f64, in_flight: u32) -> Self {
+        let trip_ms = report.round_trip_ms() as f32;
+        Self { sent: report.sent, trip_ms, wait_ms: wait_ms as f32, depth: in_flight + 1, count: 1 }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct History {
+    pub runs: Vec<Run>,
+    pub refusals: Vec<Refusal>,
+}
+
+impl History {
+    /// The calls of the runs that `picks` picks.
+    pub fn calls(&self, picks: impl Fn(&Run) -> bool) -> f64 {
+        self.runs.iter().filter(|run| picks(run)).map(|run| f64::from(run.calls)).sum()
+    }
+
+    /// Whether it has lost its first refusals.
+    pub fn is_cut(&self) -> bool {
+        self.refusals.len() >= MOST_REFUSALS
+    }
+
+    /// Logs a call that makes `depth` in flight, in at most so many runs.
+    pub fn sent(&mut self, now: f64, depth: u32, most_runs: usize) {
+        match self.runs.last_mut() {
+            Some(last) if now - last.from <= TOGETHER_MS => {
+                (last.span_ms, last.calls) = (last.span_ms.max((now - last.from) as f32), last.calls.saturating_add(1));
+                last.depth = last.depth.max(depth);
+            }
+            _ => self.runs.push(Run { depth, ..Run::new(now, now, 1) }),
+        }
+        if self.runs[0].to() < now - OLDEST_MS {
+            self.runs.retain(|run| run.to() >= now - OLDEST_MS);
+            self.refusals.retain(|refusal| refusal.sent >= now - OLDEST_MS / 2.0);
+        }
+        if self.runs.len() > most_runs {
+            self.join_two(now);
+        }
+    }
+
+    pub fn served(&mut self, report: &Report) {
+        if let Some(place) = self.place_of(report.sent) {
+            self.runs[place].trip_ms = self.runs[place].trip_ms.max((report.round_trip_ms() + 1.0) as u32);
+        }
+    }
+
+    /// Takes a call that was refused out of its run.
+    pub fn take_back(&mut self, sent: f64) {
+        let Some(place) = self.place_of(sent) else { return };
+        let run = &mut self.runs[place];
+        if run.calls <= 1 {
+            self.runs.remove(place);
+            return;
+        }
+        run.calls -= 1;
+        // Those that were served most likely went before it.
+        let span_ms = (run.span_ms - run.span_ms / run.calls as f32).min((sent - run.from) as f32).max(0.0);
+        (run.span_ms, run.blur_ms) = (span_ms, run.blur_ms.max((run.span_ms - span_ms).ceil() as u32));
+    }
+
+    /// Logs a refusal. Of those that follow one another, only the first and the last say anything.
+    pub fn refused(&mut self, refusal: Refusal) {
+        let place = self.refusals.partition_point(|known| known.sent <= refusal.sent);
+        self.refusals.insert(place, refusal);
+        let is_inner = |three: &[Refusal]| self.place_of(three[0].sent) == self.place_of(three[2].sent);
+        if let Some(place) = self.refusals.windows(3).position(is_inner) {
+            let inner = self.refusals.remove(place + 1);
+            self.refusals[place].depth = self.refusals[place].depth.min(inner.depth);
+            self.refusals[place + 1].count = self.refusals[place + 1].count.saturating_add(inner.count);
+        } else if self.refusals.len() > MOST_REFUSALS {
+            self.refusals.remove(0);
+        }
+    }
+
+    /// Joins the two runs that blur least for their age, and have no refusal between them.
+    fn join_two(&mut self, now: f64) {
+        let mut refusals = self.refusals.iter().map(|refusal| refusal.sent).peekable();
+        let harm = |pair: &[Run]| {
+            while refusals.next_if(|&sent| sent < pair[0].to()).is_some() {}
+            let is_parted = refusals.peek().is_some_and(|&sent| sent < pair[1].from);
+            let blur_ms = f64::from(pair[0].joined(&pair[1]).blur_ms) + (pair[1].from - pair[0].to()) / 20.0;
+            blur_ms / (now - pair[1].from + 20.0) + f64::from(is_parted)
+        };
+        let harms = self.runs.windows(2).map(harm).enumerate();
+        if let Some((place, _)) = harms.min_by(|one, other| one.1.total_cmp(&other.1)) {
+            let next = self.runs.remove(place + 1);
+            self.runs[place] = self.runs[place].joined(&next);
+        }
+    }
+
+    fn place_of(&self, sent: f64) -> Option<usize> {
+        self.runs.partition_point(|run| run.from <= sent + 1e-3).checked_sub(1)
+    }
+}

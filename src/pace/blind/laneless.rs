@@ -1,0 +1,36 @@
+//! The calls of all routes that have no lane, in case they turn out to have a limit.
+
+use serde::{Deserialize, Serialize};
+
+use super::history::{History, Refusal};
+use super::streak::Streak;
+use crate::pace::Report;
+
+/// Coarser than a limit's own history, since most accounts never need it.
+const MOST_RUNS: usize = 32;
+/// A refusal that no limit has claimed in this time was a stray.
+const REFUSALS_MS: f64 = 5_000.0;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Laneless {
+    pub streak: Streak,
+    pub history: History,
+}
+
+impl Laneless {
+    /// `in_flight` is how many other calls are, here and below.
+    pub fn sent(&mut self, now: f64, in_flight: u32) {
+        self.history.refusals.retain(|refusal| now - refusal.sent < REFUSALS_MS);
+        self.streak.sent(now, self.history.refusals.last().map_or(0.0, |last| last.trip_ms.into()));
+        self.history.sent(now, in_flight + 1, MOST_RUNS);
+    }
+
+    pub fn answered(&mut self, report: &Report, refused: bool, in_flight: u32) {
+        if refused {
+            self.history.take_back(report.sent);
+            self.history.refused(Refusal::new(report, 0.0, in_flight));
+        } else {
+            self.history.served(report);
+        }
+    }
+}
