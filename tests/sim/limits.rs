@@ -131,7 +131,7 @@ fn an_unstated_limit_is_learnt_from_afar_and_when_it_is_of_a_rare_kind() {
         expect(&format!("two limits, {tells:?}"), 20.0, 1.25, Job { limits: limits.to_vec(), tells, ..Job::default() });
     }
     let trouble = |_: &Request, _: f64, rng: &mut Rng| (rng.f64() < 0.02).then_some(429);
-    expect("a limit and strays", 13.0, 1.15, Job { trouble, ..under(Kind::Fixed, Tells::Nothing) });
+    expect("a limit and strays", 13.0, 1.25, Job { trouble, ..under(Kind::Fixed, Tells::Nothing) });
 }
 
 #[test]

@@ -76,6 +76,8 @@ pub struct Trial {
     calls: f64,
     closures: f64,
     changes: f64,
+    /// Those of the changes that were a lone refusal, and were undone at once.
+    strays: f64,
     /// Refusals that fit only if calls were counted at other times.
     slips: f64,
     long_waits: f64,
@@ -95,6 +97,7 @@ impl Trial {
             calls: 0.0,
             closures: 0.0,
             changes: 0.0,
+            strays: 0.0,
             slips: 0.0,
             long_waits: 0.0,
             refused_at: LONG_AGO,
@@ -107,6 +110,7 @@ impl Trial {
     pub fn reached(&mut self, load: f64, least: f64, time: f64) {
         let Guess { served, refused, .. } = self.guess;
         if least >= self.surely.1 && least <= self.guess.former {
+            self.strays += f64::from(self.may_be_stray());
             (self.guess.cost, self.owed) = (self.guess.cost + STRAY.1, 0.0);
             let former = std::mem::take(&mut self.guess.former);
             (self.guess.served, self.guess.refused, self.surely.1) = (load.min(former), former + 1.0, former + 1.0);
@@ -131,7 +135,8 @@ impl Trial {
     /// Calls were served. A quota that often changes might have refused them, and so might whatever made it slip.
     pub fn served(&mut self, calls: f64) {
         self.calls += calls;
-        let by_change = 0.7 * self.changes / (self.changes + self.closures + 1.0) / self.guess.served.max(1.5);
+        let by_change =
+            0.7 * (self.changes - self.strays) / (self.changes + self.closures + 1.0) / self.guess.served.max(1.5);
         self.guess.cost += calls * by_change.max(1.3 * (self.slips + self.changes - 1.0) / self.calls);
         (self.is_closed, self.guess.closed_until) = (false, LONG_AGO);
     }
@@ -197,7 +202,7 @@ impl Trial {
         let odd = if matches!(shape, Shape::Bucket { .. }) { 1.5 * log(oddness) } else { 0.0 };
         Guess {
             cost: cost + self.long_waits.min(ALL_LONG_WAITS) + odd,
-            volatility: self.changes / (self.closures + 1.0),
+            volatility: (self.changes - self.strays) / (self.closures + 1.0),
             ..self.guess
         }
     }

@@ -3,9 +3,11 @@
 use libm::{exp, log};
 
 use super::guess::{Guess, LARGEST_QUOTA, MOST_GROWTH};
+use super::history::Refusal;
 use super::meter::Meter;
 use super::odds::{Opening, Scene};
 use super::shape::Shape;
+use crate::pace::LONG_AGO;
 
 /// What a refusal costs, in slots: a bare one, and one whose wait holds every call.
 const PRICES: (f64, f64) = (2.0, 2.5);
@@ -16,6 +18,7 @@ const LOWER_RANGE: [f64; 3] = [0.15, 0.5, 0.85];
 /// A test for a raised limit has this much of the guess's weight, and cannot wait.
 const TEST_WEIGHT: f64 = 0.8;
 const TEST_LOSS: f64 = 0.5;
+const STRAY_WEIGHT: f64 = 1.0;
 /// The calm before a test: after a quota has fallen, at first, and at most.
 const REST_MS: (f64, f64, f64) = (1_000.0, 4_000.0, 30_000.0);
 /// In the long run, tests cost one slot in so many.
@@ -57,7 +60,15 @@ impl<'a> Outlook<'a> {
             add(test.unwrap_or_else(|| self.opening(higher, raised)));
         }
 
+        // A lone bare refusal that the guess did not expect may be a stray.
         let timeline = self.scene.timeline;
+        let is_news = |last: &Refusal| last.sent == self.guess.settled_at && last.count == 1 && last.wait_ms == 0.0;
+        let stray = timeline.history.refusals.last().is_some_and(is_news) && volatility > 0.0;
+        if stray && self.scene.since == self.scene.last_refused {
+            let before = Guess { closed_until: LONG_AGO, ..*self.guess };
+            add(Outlook::new(&before, self.scene).opening(quota.max(before.former), STRAY_WEIGHT));
+        }
+
         let load = self.meter.load(timeline.sure, self.scene.now, &timeline.sent);
         let lowered = if load < quota - 1.0 && !is_crowd { 0.5 * volatility * (1.0 - load / quota) } else { 0.0 };
         for part in LOWER_RANGE.into_iter().filter(|_| lowered > 0.0) {
