@@ -71,8 +71,8 @@ declare interface InitOutput {
   readonly explain: (a: number, b: number) => [number, number, number];
   readonly nextHop: (a: any, b: number, c: number) => [number, number, number];
   readonly readPrefix: (a: any, b: number, c: number) => any;
-  readonly wasm_bindgen__convert__closures_____invoke__h2ebb1bc624ed5e6d: (a: number, b: number, c: any) => [number, number];
-  readonly wasm_bindgen__convert__closures_____invoke__hc2e7b99e498b9dcb: (a: number, b: number, c: any, d: any) => void;
+  readonly wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined_______true_: (a: number, b: number, c: any, d: any) => void;
+  readonly wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___wasm_bindgen_e9a51c4728b0dc33___JsValue__core_9053fcccf2a33159___result__Result_____wasm_bindgen_e9a51c4728b0dc33___JsError___true_: (a: number, b: number, c: any) => [number, number];
   readonly __wbindgen_exn_store: (a: number) => void;
   readonly __externref_table_alloc: () => number;
   readonly __wbindgen_externrefs: WebAssembly.Table;

@@ -313,7 +313,7 @@ var cb0 = (arg0, arg1) => {
 const a = state0.a;
 state0.a = 0;
 try {
-return wasm_bindgen__convert__closures_____invoke__hc2e7b99e498b9dcb(a, state0.b, arg0, arg1);
+return wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined_______true_(a, state0.b, arg0, arg1);
 } finally {
 state0.a = a;
 }
@@ -390,8 +390,8 @@ const ret = arg0.then(arg1);
 return ret;
 },
 __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-// Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 53, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
-const ret = makeMutClosure(arg0, arg1, wasm_bindgen__convert__closures_____invoke__h2ebb1bc624ed5e6d);
+// Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 45, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+const ret = makeMutClosure(arg0, arg1, wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___wasm_bindgen_e9a51c4728b0dc33___JsValue__core_9053fcccf2a33159___result__Result_____wasm_bindgen_e9a51c4728b0dc33___JsError___true_);
 return ret;
 },
 __wbindgen_generic_0000000000000002: function(arg0) {
@@ -442,15 +442,15 @@ table.set(1027, false);
         };
 }
 
-function wasm_bindgen__convert__closures_____invoke__h2ebb1bc624ed5e6d(arg0, arg1, arg2) {
-const ret = wasm.wasm_bindgen__convert__closures_____invoke__h2ebb1bc624ed5e6d(arg0, arg1, arg2);
+function wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___wasm_bindgen_e9a51c4728b0dc33___JsValue__core_9053fcccf2a33159___result__Result_____wasm_bindgen_e9a51c4728b0dc33___JsError___true_(arg0, arg1, arg2) {
+const ret = wasm.wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___wasm_bindgen_e9a51c4728b0dc33___JsValue__core_9053fcccf2a33159___result__Result_____wasm_bindgen_e9a51c4728b0dc33___JsError___true_(arg0, arg1, arg2);
 if (ret[1]) {
 throw takeFromExternrefTable0(ret[0]);
 }
 }
 
-function wasm_bindgen__convert__closures_____invoke__hc2e7b99e498b9dcb(arg0, arg1, arg2, arg3) {
-wasm.wasm_bindgen__convert__closures_____invoke__hc2e7b99e498b9dcb(arg0, arg1, arg2, arg3);
+function wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined_______true_(arg0, arg1, arg2, arg3) {
+wasm.wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined_______true_(arg0, arg1, arg2, arg3);
 }
 
 const EngineFinalization = (typeof FinalizationRegistry === 'undefined')
@@ -565,7 +565,7 @@ function passStringToWasm0(arg, malloc, realloc) {
 
                 const mem = getUint8ArrayMemory0();
 
-                let offset = 0;
+                let offset = len > 40 && cachedTextEncoder.encodeInto(arg, mem.subarray(ptr, ptr + len)).read === len ? len : 0;
 
                 for (; offset < len; offset++) {
                     const code = arg.charCodeAt(offset);
