@@ -124,7 +124,7 @@ impl Engine {
             Verdict::Throttled(_) | Verdict::Spent(_) => local.stalls.refused(call.ask.key(), flight.sent, now),
             Verdict::Success | Verdict::Rejected { .. } => {
                 local.stalls.served(call.ask.key());
-                local.budget.succeeded(call.faults > 0);
+                local.budget.succeeded(call.faults);
             }
         }
         // A server that says when to come back needs no probe.

@@ -4,7 +4,7 @@ const FULL: f64 = 100.0;
 const EARNED_BY_SUCCESS: f64 = 0.2;
 const REFILL_PER_MS: f64 = 0.005;
 
-/// Each retry after a fault takes a token, and gives it back if it succeeds.
+/// Each retry after a fault takes a token, and a call gives its tokens back if it is served.
 #[derive(Default)]
 pub struct Budget {
     used: f64,
@@ -23,7 +23,8 @@ impl Budget {
         })
     }
 
-    pub fn succeeded(&mut self, was_retry: bool) {
-        self.used = (self.used - if was_retry { 1.0 } else { EARNED_BY_SUCCESS }).max(0.0);
+    /// A call was served after so many faults.
+    pub fn succeeded(&mut self, faults: u32) {
+        self.used = (self.used - f64::from(faults).max(EARNED_BY_SUCCESS)).max(0.0);
     }
 }

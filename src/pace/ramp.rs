@@ -34,11 +34,17 @@ impl Ramp {
         self.is_full(in_flight).then(|| Hold::for_answer(due(self), Reason::WarmingUp))
     }
 
-    /// An answer that was no refusal. One that states its limits, with no sign of others, counts for more.
+    /// An answer that was no refusal or fault. One that states its limits, with no sign of others, counts for more.
     pub fn answered(&mut self, is_counted: bool) {
         // What is in flight when an unstated limit is reached is refused, and small limits are the most common.
         self.answers = (self.answers + 1.0).min(100.0);
-        self.earned += if is_counted { 2.0 } else { (self.answers / 70.0).min(0.5) };
+        self.earned += if is_counted { 2.0 } else { (self.answers * self.answers / 1_800.0).min(0.6) };
+    }
+
+    /// A fault, which says nothing of a limit, and leaves a retry to be made beside the new calls.
+    pub fn faulted(&mut self) {
+        self.answers = (self.answers + 1.0).min(100.0);
+        self.earned += 0.5;
     }
 
     /// A limit has shown itself, so time alone is no reason to open up.

@@ -34,7 +34,7 @@ impl Record {
         }
         match report.reading {
             Some(reading) => self.learn(ask, ticket, report, reading),
-            None => self.ramp.answered(false),
+            None => self.ramp.faulted(),
         }
     }
 
@@ -66,6 +66,8 @@ impl Record {
         }
         if refused {
             self.ramp.refused(report.now);
+        } else if matches!(reading.verdict, Verdict::Fault { .. }) {
+            self.ramp.faulted();
         } else {
             let roomy = |lane: &Lane| {
                 !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))

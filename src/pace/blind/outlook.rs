@@ -128,7 +128,10 @@ impl<'a> Outlook<'a> {
             if self.guess.shape.is_window() { 0.1 * self.period + held_ms.min(2.0 * self.period) } else { 0.0 };
         // A quota that has just fallen may have met a stray.
         let first_ms = if self.guess.former > self.quota && self.guess.agreed == 0.0 { REST_MS.0 } else { REST_MS.1 };
-        let rest_ms = (first_ms + 1.3 * held_ms).min(REST_MS.2).max(in_periods);
+        // A bucket's guesses differ in rate, so its calls are tests already.
+        let growth =
+            if matches!(self.guess.shape, Shape::Bucket { .. }) && self.guess.volatility == 0.0 { 4.0 } else { 1.3 };
+        let rest_ms = (first_ms + growth * held_ms).min(REST_MS.2).max(in_periods);
         let rest_calls = (CALLS_FOR_TEST * self.price()).min(1.5 * (self.price() + held_calls));
         ((since - last_refused) / rest_ms).min((timeline.sent.total() - calls_until(last_refused)) / rest_calls)
     }
