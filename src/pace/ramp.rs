@@ -38,7 +38,7 @@ impl Ramp {
     pub fn answered(&mut self, is_counted: bool) {
         // What is in flight when an unstated limit is reached is refused, and small limits are the most common.
         self.answers = (self.answers + 1.0).min(100.0);
-        self.earned += if is_counted { 2.0 } else { (self.answers * self.answers / 1_200.0).min(0.55) };
+        self.earned += if is_counted { 2.0 } else { (self.answers / 28.0).powi(3).min(0.55) };
     }
 
     /// A fault, which says nothing of a limit, and leaves a retry to be made beside the new calls.

@@ -21,7 +21,7 @@ const REFIT_MS: f64 = 3.0;
 /// Answers are news once so many refusals were expected of their calls. Each call counts for a little.
 const NEWS_RISK: f64 = 0.1;
 const LEAST_RISK: f64 = 0.003;
-/// The most refusals that may be expected of the calls in flight, plus one for each hundred since served.
+/// The most refusals that may be expected of the calls in flight, plus one for each hundred served after fifty.
 const MOST_RISK: f64 = 0.2;
 /// Calls that cannot wait for their turn go this far apart.
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
@@ -139,7 +139,8 @@ impl Model {
         // Every guess can be wrong, so after a refusal calls go one at a time, and then ever more.
         let (odds, unsure) = (self.odds(traffic, now)?, self.unsure(traffic, now));
         let served = (self.history.calls(|run| run.from > self.last_refused) - unsure).max(0.0);
-        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > MOST_RISK + (served / 100.0).min(10.0) {
+        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > MOST_RISK + (served / 100.0 - 0.5).clamp(0.0, 10.0)
+        {
             return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
         }
         let mut until = odds.turn();
