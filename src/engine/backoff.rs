@@ -9,7 +9,7 @@ const AFTER_FAULT_MS: [f64; 4] = [90.0, 360.0, 1_500.0, 8_500.0];
 /// The part of a generic wait that is random.
 const SPREAD: f64 = 0.25;
 /// Pacing does most of the waiting after a refusal, so the call's own wait starts short.
-const AFTER_REFUSAL: Backoff = Backoff { base_ms: 40.0, cap_ms: 30_000.0, full_jitter: false, added_jitter_ms: 20.0 };
+const AFTER_REFUSAL: Backoff = Backoff { base_ms: 20.0, cap_ms: 30_000.0, full_jitter: false, added_jitter_ms: 10.0 };
 
 /// The wait after a call's `faults`th fault.
 pub fn after_fault(declared: Option<Backoff>, faults: u32, rng: &mut Rng) -> f64 {

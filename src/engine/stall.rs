@@ -4,6 +4,8 @@ use crate::decide::LONGEST_WAIT_MS;
 
 /// A limit has stalled after this many refusals, each of a call sent after the one before, in over two minutes.
 const ROUNDS: u32 = 10;
+/// One that has lately closed and opened again gets longer, since others may be taking each slot as it comes back.
+const REOPENING_MS: f64 = 600_000.0;
 const MOST_KEYS: usize = 64;
 
 struct Stall {
@@ -11,6 +13,7 @@ struct Stall {
     first: f64,
     last: f64,
     rounds: u32,
+    has_reopened: bool,
 }
 
 #[derive(Default)]
@@ -20,19 +23,26 @@ impl Stalls {
     pub fn refused(&mut self, key: u64, sent: f64, now: f64) {
         self.0.retain(|stall| now - stall.last < 2.0 * LONGEST_WAIT_MS);
         if let Some(stall) = self.0.iter_mut().find(|stall| stall.key == key) {
-            stall.rounds += u32::from(sent > stall.last);
+            stall.first = if stall.rounds == 0 { now } else { stall.first };
+            stall.rounds += u32::from(sent > stall.last || stall.rounds == 0);
             stall.last = now;
         } else if self.0.len() < MOST_KEYS {
-            self.0.push(Stall { key, first: now, last: now, rounds: 1 });
+            self.0.push(Stall { key, first: now, last: now, rounds: 1, has_reopened: false });
         }
     }
 
     pub fn served(&mut self, key: u64) {
-        self.0.retain(|stall| stall.key != key);
+        self.0.retain_mut(|stall| {
+            stall.has_reopened |= stall.key == key && std::mem::take(&mut stall.rounds) > 1;
+            stall.key != key || stall.has_reopened
+        });
     }
 
     pub fn has(&self, key: u64, now: f64) -> bool {
-        let stalled = |stall: &Stall| stall.rounds >= ROUNDS && stall.last - stall.first > LONGEST_WAIT_MS;
+        let stalled = |stall: &Stall| {
+            let patience_ms = if stall.has_reopened { REOPENING_MS } else { LONGEST_WAIT_MS };
+            stall.rounds >= ROUNDS && stall.last - stall.first > patience_ms
+        };
         self.0.iter().any(|stall| stall.key == key && stalled(stall) && now - stall.last < LONGEST_WAIT_MS)
     }
 }

@@ -37,19 +37,21 @@ impl Ramp {
     /// An answer that was no refusal or fault. One that states its limits, with no sign of others, counts for more.
     pub fn answered(&mut self, is_counted: bool) {
         // What is in flight when an unstated limit is reached is refused, and small limits are the most common.
-        self.answers = (self.answers + 1.0).min(100.0);
-        self.earned += if is_counted { 2.0 } else { (self.answers / 28.0).powi(3).min(0.55) };
+        self.earn(if is_counted { 2.0 } else { ((self.answers + 1.0) / 28.0).powi(3).min(0.55) });
     }
 
     /// A fault, which says nothing of a limit, and leaves a retry to be made beside the new calls.
     pub fn faulted(&mut self) {
-        self.answers = (self.answers + 1.0).min(100.0);
-        self.earned += 0.5;
+        self.earn(0.5);
     }
 
     /// A limit has shown itself, so time alone is no reason to open up.
     pub fn refused(&mut self, now: f64) {
         self.next_step_at = now + PATIENCE_MS;
+    }
+
+    fn earn(&mut self, calls: f32) {
+        (self.answers, self.earned) = ((self.answers + 1.0).min(100.0), self.earned + calls);
     }
 
     fn is_full(&self, in_flight: u32) -> bool {

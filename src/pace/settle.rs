@@ -49,8 +49,10 @@ impl Record {
             self.feed(found, &answer, ticket, block.is_some());
             place = Some(self.join_alike(found, report.now));
         }
-        if ticket.number == 0 {
-            self.laneless.answered(report, refused, self.flights.total());
+        match ticket.number {
+            0 if refused => self.laneless.refused(report, self.flights.total()),
+            0 => self.laneless.history.served(report),
+            _ => {}
         }
         let lane_block = place.map(|place| &mut self.lanes[place].block);
         match (block, reach, lane_block) {

@@ -192,6 +192,9 @@ fn a_limit_that_changes_is_followed() {
     expect("raised", 0.5, 1.05, changed(60.0, Tells::Epoch));
     expect("lowered", 1.0, 1.05, changed(12.0, Tells::Epoch));
     expect("raised, unstated", 6.0, 1.10, changed(60.0, Tells::Wait));
+    let bucket =
+        Job { calls: 1_000, change: Some((8_000.0, 45.0)), ..sized(Kind::Bucket, Tells::Nothing, 15.0, 1_000.0) };
+    expect("a bucket made three times as fast, unstated", 3.0, 1.25, bucket);
     expect("lowered, unstated", 10.0, 1.10, changed(12.0, Tells::Wait));
 }
 
@@ -201,6 +204,14 @@ fn others_may_spend_the_same_allowance() {
     for kind in KINDS {
         expect(&format!("{kind:?}, four processes"), 6.0, 1.15, Job { processes: 4, ..under(kind, Tells::Epoch) });
     }
+}
+
+#[test]
+fn others_may_spend_a_bucket_that_nothing_states() {
+    let shared = |processes, size, window_ms| Job { processes, ..sized(Kind::Bucket, Tells::Nothing, size, window_ms) };
+    expect("a bucket, two processes", 14.0, 1.35, shared(2, 30.0, 2_000.0));
+    expect("a bucket, four processes", 38.0, 1.5, shared(4, 30.0, 2_000.0));
+    expect("a slow bucket, three processes", 38.0, 1.25, shared(3, 20.0, 60_000.0));
 }
 
 #[test]

@@ -180,6 +180,14 @@ fn a_server_above_its_limit_sheds_calls_on_arrival() {
 }
 
 #[test]
+fn a_limit_that_has_lately_reopened_is_waited_for_through_five_minutes() {
+    let trouble: Trouble =
+        |_, at, _| ((200.0..5_000.0).contains(&at) || (20_000.0..320_000.0).contains(&at)).then_some(429);
+    let job = Job { trouble, tells: Tells::Nothing, calls: 600, ..Job::default() };
+    assert!(over_seeds(job).all(|figures| figures.lost == 0 && figures.ms > 320_000.0));
+}
+
+#[test]
 fn a_limit_that_refuses_everything_ends_its_queue() {
     for tells in [Tells::Wait, Tells::Nothing] {
         let job = Job { limits: Vec::new(), most_at_once: Some(0), tells, callers: 290, ..Job::default() };

@@ -1,4 +1,4 @@
-//! The guesses that fit a history, and the chance that none does because refusals come at random.
+//! The guesses that fit a history, and whether none does, because refusals come at random or others spend the limit.
 
 use libm::{exp, log};
 use serde::{Deserialize, Serialize};
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::guess::Guess;
 use super::noise;
 use super::replay::replay;
+use super::rivals::Rivals;
 use super::search::{Search, normalise};
 use super::timeline::Timeline;
 use crate::pace::NEVER;
@@ -16,6 +17,10 @@ const MOST_DRIFT: f64 = 0.7;
 const GOOD_FIT: f64 = 22.0;
 const DOUBT_PER_COST: f64 = 0.006;
 const MOST_DOUBT: f64 = 0.1;
+/// A guess leaves no room for rivals if it costs so much less than noise: one whose quota never changed, and a window
+/// that gives this process several calls.
+const STEADY_LEAD: f64 = 3.0;
+const WINDOW_LEAD: f64 = 6.0;
 
 /// What is known beside the history.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,6 +37,7 @@ pub struct Hints {
 pub struct Belief {
     pub guesses: Vec<Guess>,
     pub noise: f64,
+    pub rivals: Rivals,
     /// The cost of all the guesses together.
     cost: f64,
     drift: f64,
@@ -39,7 +45,7 @@ pub struct Belief {
 
 impl Belief {
     pub fn new(guesses: Vec<Guess>) -> Self {
-        Self { guesses, noise: 0.0, cost: 0.0, drift: NEVER }
+        Self { guesses, noise: 0.0, rivals: Rivals::Unseen, cost: 0.0, drift: NEVER }
     }
 
     pub fn likeliest(&self) -> Option<&Guess> {
@@ -51,8 +57,8 @@ impl Belief {
         ((self.cost - GOOD_FIT) * DOUBT_PER_COST).clamp(0.0, MOST_DOUBT)
     }
 
-    /// Takes in a longer history.
-    pub fn update(&mut self, timeline: &Timeline, hints: &Hints) {
+    /// Takes in a longer history. `has_strays` says that the server has refused calls for no limit.
+    pub fn update(&mut self, timeline: &Timeline, hints: &Hints, has_strays: bool) {
         let known = self.likeliest().map(|guess| guess.shape);
         self.guesses.retain_mut(|old| {
             let new = replay(old.shape, timeline, old.cost + 8.0);
@@ -68,7 +74,15 @@ impl Belief {
             };
             ((self.guesses, self.cost), self.drift) = (search.guesses(), 0.0);
         }
-        self.noise =
-            if hints.is_crowd { 0.0 } else { 1.0 / (1.0 + exp(noise::cost(timeline, hints.unpaced) - self.cost)) };
+        let lead = if hints.is_crowd { NEVER } else { noise::cost(timeline, hints.unpaced) - self.cost };
+        let explains = |guess: &Guess| {
+            (guess.volatility == 0.0 && lead > STEADY_LEAD)
+                || (guess.shape.is_window() && guess.served >= 3.0 && lead > WINDOW_LEAD)
+        };
+        // A stated wait already makes room for others.
+        let is_bare = timeline.history.refusals.last().is_some_and(|last| last.wait_ms == 0.0);
+        let is_open = is_bare && !has_strays && !hints.is_crowd && !self.likeliest().is_some_and(explains);
+        self.rivals = if is_open { Rivals::in_history(timeline) } else { Rivals::Unseen };
+        self.noise = if self.rivals == Rivals::Unseen { 1.0 / (1.0 + exp(lead)) } else { 0.0 };
     }
 }

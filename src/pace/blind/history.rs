@@ -102,6 +102,11 @@ impl History {
         }
     }
 
+    pub fn forget_until(&mut self, time: f64) {
+        self.runs.retain(|run| run.to() > time);
+        self.refusals.retain(|refusal| refusal.sent > time);
+    }
+
     pub fn served(&mut self, report: &Report) {
         if let Some(place) = self.place_of(report.sent) {
             self.runs[place].trip_ms = self.runs[place].trip_ms.max((report.round_trip_ms() + 1.0) as u32);

@@ -25,12 +25,8 @@ impl Laneless {
         self.history.sent(now, in_flight + 1, MOST_RUNS);
     }
 
-    pub fn answered(&mut self, report: &Report, refused: bool, in_flight: u32) {
-        if refused {
-            self.history.take_back(report.sent);
-            self.history.refused(Refusal::new(report, 0.0, in_flight));
-        } else {
-            self.history.served(report);
-        }
+    pub fn refused(&mut self, report: &Report, in_flight: u32) {
+        self.history.take_back(report.sent);
+        self.history.refused(Refusal::new(report, 0.0, in_flight));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Its `history` is played against many `shape`s of limiter (`replay`, `search`), and each `guess` is weighted by how
 //! well it fits (`belief`). Each says when there is room (`outlook`), and a call goes when the `odds` favour it.
+//! If no guess fits, refusals are `noise`, or `rivals` spend the limit too.
 
 mod belief;
 mod guess;
@@ -13,6 +14,7 @@ mod noise;
 mod odds;
 mod outlook;
 mod replay;
+mod rivals;
 mod search;
 mod shape;
 mod streak;
@@ -65,7 +67,7 @@ impl Blind {
 
     pub fn allowance(&self, traffic: &Traffic, now: f64) -> Option<f64> {
         let mut model = self.model.clone()?;
-        model.refresh(traffic, now);
+        model.refresh(traffic, now, self.is_wary);
         model.allowance()
     }
 
@@ -75,7 +77,7 @@ impl Blind {
 
     /// Takes in what answers have shown. It comes before [`Blind::hold`].
     pub fn refresh(&mut self, traffic: &Traffic, now: f64) {
-        self.model.iter_mut().for_each(|model| model.refresh(traffic, now));
+        self.model.iter_mut().for_each(|model| model.refresh(traffic, now, self.is_wary));
         if self.model.take_if(|model| model.is_noise()).is_some() {
             self.streak = self.streak.after_noise();
         }

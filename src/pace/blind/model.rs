@@ -7,6 +7,7 @@ use super::guess::Guess;
 use super::history::{History, Refusal};
 use super::odds::{Odds, Scene};
 use super::outlook::quota;
+use super::rivals::Rivals;
 use super::shape::Shape;
 use super::timeline::Timeline;
 use crate::pace::traffic::Traffic;
@@ -21,8 +22,11 @@ const REFIT_MS: f64 = 3.0;
 /// Answers are news once so many refusals were expected of their calls. Each call counts for a little.
 const NEWS_RISK: f64 = 0.1;
 const LEAST_RISK: f64 = 0.003;
-/// The most refusals that may be expected of the calls in flight, plus one for each hundred served after fifty.
-const MOST_RISK: f64 = 0.2;
+/// The most refusals that may be expected of the calls in flight at first, and the served calls that allow one more.
+const FIRST_RISK: f64 = 0.2;
+const CALLS_FOR_RISK: f64 = 100.0;
+/// A limit can be learnt anew from so many calls.
+const FRESH_CALLS: f64 = 10.0;
 /// Calls that cannot wait for their turn go this far apart.
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
 /// Refusals are taken to be random once that is this likely.
@@ -103,7 +107,7 @@ impl Model {
 
     /// Updates the belief, if answers have brought news.
     #[inline(never)]
-    pub fn refresh(&mut self, traffic: &Traffic, now: f64) {
+    pub fn refresh(&mut self, traffic: &Traffic, now: f64, has_strays: bool) {
         if self.refit_at(traffic, now) > now {
             return;
         }
@@ -111,7 +115,7 @@ impl Model {
             self.fit.take().map_or((Belief::new(Vec::new()), NEVER), |fit| (fit.belief, fit.news_until));
         match self.assumed {
             Some(guess) => belief = Belief::new(vec![guess]),
-            None => belief.update(&self.timeline(traffic, now), &self.hints),
+            None => belief.update(&self.timeline(traffic, now), &self.hints, has_strays),
         }
         let (sent, unsure) = (self.history.calls(|_| true), self.unsure(traffic, now));
         self.fit = Some(Fit {
@@ -129,28 +133,30 @@ impl Model {
         let (now, is_closed) = (turn.now, traffic.last_sent <= self.last_refused);
         let reason = if is_closed { Reason::RateLimited } else { Reason::Paced };
         let refit_at = self.refit_at(traffic, now);
-        if self.fit.as_ref().is_none_or(|fit| fit.is_stale) {
+        let Some(fit) = self.fit.as_ref().filter(|fit| !fit.is_stale) else {
             return is_closed.then(|| Hold::guess(refit_at.max(now + 0.1), reason));
-        }
+        };
         // The server has said when to come back.
         if is_closed && self.last_wait_ms() > 0.0 {
             return None;
         }
         // Every guess can be wrong, so after a refusal calls go one at a time, and then ever more.
-        let (odds, unsure) = (self.odds(traffic, now)?, self.unsure(traffic, now));
+        let (timeline, unsure) = (self.timeline(traffic, now), self.unsure(traffic, now));
+        let odds = self.odds(&fit.belief, &timeline, traffic, now);
         let served = (self.history.calls(|run| run.from > self.last_refused) - unsure).max(0.0);
-        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > MOST_RISK + (served / 100.0 - 0.5).clamp(0.0, 10.0)
-        {
+        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > self.most_risk(served, now) {
             return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
         }
-        let mut until = odds.turn();
+        let since = traffic.last_sent.max(self.last_refused);
+        let mut until = fit.belief.rivals.turn(&timeline, since, self.last_refused).unwrap_or_else(|| odds.turn());
         // If no guess fits well, as under two limits, probes get rarer the longer that it stays closed.
-        if is_closed && self.likeliest().is_some_and(|guess| guess.volatility > 0.0) {
+        let fits_badly = self.likeliest().is_some_and(|guess| guess.volatility > 0.0);
+        if is_closed && fits_badly && fit.belief.rivals != Rivals::Likely {
             let closed_ms = self.last_refused - self.history.runs.last().map_or(self.began, |run| run.to());
             until = until.max(self.last_refused + (closed_ms / 5.0).min(LONGEST_PAUSE_MS));
         }
         if until - now > turn.guessing_ms {
-            until = until.min(traffic.last_sent.max(self.last_refused) + LONGEST_PAUSE_MS);
+            until = until.min(since + LONGEST_PAUSE_MS);
         }
         let awaits_answer = traffic.in_flight > 0 && until - now < 1.1 * traffic.round_trip_ms.max(self.patience_ms());
         (until > now).then(|| match refit_at < until {
@@ -161,7 +167,8 @@ impl Model {
 
     #[inline(never)]
     pub fn charge(&mut self, traffic: &Traffic, now: f64) {
-        let risk = self.odds(traffic, now).map_or(0.0, |odds| odds.risk(now));
+        let odds = |fit: &Fit| self.odds(&fit.belief, &self.timeline(traffic, now), traffic, now);
+        let risk = self.fit.as_ref().map_or(0.0, |fit| odds(fit).risk(now));
         self.history.sent(now, traffic.in_flight + traffic.own_strangers + 1, MOST_RUNS);
         if let Some(fit) = &mut self.fit {
             fit.risked += risk + LEAST_RISK;
@@ -183,6 +190,15 @@ impl Model {
     }
 
     pub fn refused(&mut self, refusal: Refusal, lead_ms: f64, is_crowd: bool) {
+        // A guess can follow a bucket's size as it changes, but not its rate, so one that gave more is learnt anew.
+        let has_grown =
+            |guess: &Guess| matches!(guess.shape, Shape::Bucket { .. }) && guess.settled_at > self.last_refused;
+        if self.likeliest().is_some_and(has_grown)
+            && self.history.calls(|run| run.from > self.last_refused) >= FRESH_CALLS
+        {
+            self.history.forget_until(self.last_refused);
+            self.fit = None;
+        }
         self.history.refused(refusal);
         self.echo_ms = self.echo_ms.min(refusal.trip_ms.into()).max(0.1);
         self.last_refused = self.last_refused.max(refusal.sent + f64::from(refusal.trip_ms));
@@ -196,6 +212,13 @@ impl Model {
 
     fn last_wait_ms(&self) -> f64 {
         self.history.refusals.last().map_or(0.0, |last| last.wait_ms.into())
+    }
+
+    /// The most refusals that may be expected of the calls in flight, after so many were served with none. It grows only
+    /// where the rate needs several calls in flight.
+    fn most_risk(&self, served: f64, now: f64) -> f64 {
+        let needed = served * self.patience_ms() / (now - self.last_refused).max(1.0);
+        FIRST_RISK + (served / CALLS_FOR_RISK - 0.5).min(needed - 1.0).clamp(0.0, 10.0)
     }
 
     /// How long a refusal can take to come back.
@@ -238,9 +261,7 @@ impl Model {
         Timeline::new(history, self.echo_ms, self.unsure(traffic, now))
     }
 
-    fn odds(&self, traffic: &Traffic, now: f64) -> Option<Odds> {
-        let belief = &self.fit.as_ref()?.belief;
-        let timeline = &self.timeline(traffic, now);
+    fn odds(&self, belief: &Belief, timeline: &Timeline, traffic: &Traffic, now: f64) -> Odds {
         let in_flight = f64::from(traffic.in_flight + traffic.own_strangers);
         // Until answers have shown how long they take, that is at least as long as calls have been out.
         let out_ms = now - timeline.sent.time((timeline.sent.total() + 1.0 - in_flight).max(1.0));
@@ -253,6 +274,6 @@ impl Model {
             in_flight: if traffic.expects_answer(now) { in_flight } else { 0.0 },
             trip_ms: self.echo_ms.max(if traffic.round_trip_ms > 0.0 { traffic.round_trip_ms } else { out_ms }),
         };
-        Some(Odds::new(belief, &scene))
+        Odds::new(belief, &scene)
     }
 }

@@ -21,6 +21,8 @@ const TEST_LOSS: f64 = 0.5;
 const STRAY_WEIGHT: f64 = 1.0;
 /// The calm before a test: after a quota has fallen, at first, and at most.
 const REST_MS: (f64, f64, f64) = (1_000.0, 4_000.0, 30_000.0);
+/// A rest is longer by this much of the time for which its guess has held.
+const REST_GROWTH: f64 = 1.3;
 /// In the long run, tests cost one slot in so many.
 const CALLS_FOR_TEST: f64 = 20.0;
 /// What a probe teaches outlasts it, and matters more where slots are few. This is that worth, in slots.
@@ -128,10 +130,10 @@ impl<'a> Outlook<'a> {
             if self.guess.shape.is_window() { 0.1 * self.period + held_ms.min(2.0 * self.period) } else { 0.0 };
         // A quota that has just fallen may have met a stray.
         let first_ms = if self.guess.former > self.quota && self.guess.agreed == 0.0 { REST_MS.0 } else { REST_MS.1 };
-        // A bucket's guesses differ in rate, so its calls are tests already.
-        let growth =
-            if matches!(self.guess.shape, Shape::Bucket { .. }) && self.guess.volatility == 0.0 { 4.0 } else { 1.3 };
-        let rest_ms = (first_ms + growth * held_ms).min(REST_MS.2).max(in_periods);
+        // A bucket's guesses differ in rate, so for a while its calls are tests already.
+        let is_steady_bucket = matches!(self.guess.shape, Shape::Bucket { .. }) && self.guess.volatility == 0.0;
+        let tested_ms = if is_steady_bucket { (2.0 * REST_GROWTH * held_ms).min(REST_MS.1) } else { 0.0 };
+        let rest_ms = (first_ms + REST_GROWTH * held_ms + tested_ms).min(REST_MS.2).max(in_periods);
         let rest_calls = (CALLS_FOR_TEST * self.price()).min(1.5 * (self.price() + held_calls));
         ((since - last_refused) / rest_ms).min((timeline.sent.total() - calls_until(last_refused)) / rest_calls)
     }

@@ -67,7 +67,8 @@ impl Streak {
 
     /// Until when to wait for more answers, after a refusal that may be a stray.
     pub fn in_doubt_until(&self) -> f64 {
-        if self.refusals_in(5) >= 1 && !self.has_strays() { self.doubt_until } else { 0.0 }
+        let is_recent = self.refusals_in(3) >= 1 || self.refusals_in(5) >= 2;
+        if is_recent && !self.has_strays() { self.doubt_until } else { 0.0 }
     }
 
     /// A route's streak with the account's refusals. One that was never served has only the account's count to go by.

@@ -1,0 +1,80 @@
+//! Others spend the limit too, and take its slots as they come back. Our own calls then cannot tell when there is room.
+
+use libm::exp;
+
+use super::timeline::Timeline;
+use crate::pace::{LONG_AGO, NEVER};
+
+/// A call that is refused just after another is one sign of rivals. Rivals are believed at so many signs, are tested
+/// for below so many, and have at least and at most so many.
+const BELIEVED: f64 = 1.5;
+const SURE: f64 = 3.5;
+const SIGNS: (f64, f64) = (-1.0, 6.0);
+/// The signs in a call that is refused long after another, in one that is served just after, and in each closure,
+/// since old signs must wear off.
+const LATE_REFUSAL: f64 = 0.5;
+const QUICK_SERVICE: f64 = -0.7;
+const CLOSURE: f64 = -0.25;
+/// The rate is that of so many last served calls, less this share and the share of them that were refused.
+const RATE_CALLS: f64 = 16.0;
+const CUT: f64 = 0.1;
+/// After a calm of n calls' time, the rate has grown by e to the power of this times n squared.
+const GROWTH: f64 = 0.0125;
+
+/// How strongly a history shows rivals. Random refusals fit no limiter either, but do not follow one another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rivals {
+    Unseen,
+    /// The next refusal is followed at once by another call, as a test.
+    Likely,
+    Sure,
+}
+
+impl Rivals {
+    pub fn in_history(timeline: &Timeline) -> Self {
+        let Timeline { history, sent, sure, jitter_ms, .. } = timeline;
+        let served_by = |time: f64| sent.count(time + jitter_ms).min(*sure);
+        let soon_ms = soon_ms(timeline.echo_ms);
+        let (mut signs, mut closures, mut last) = (0.0, 0, LONG_AGO);
+        for (place, refusal) in history.refusals.iter().enumerate() {
+            let count = f64::from(refusal.count);
+            if place == 0 || served_by(refusal.sent) > served_by(last) {
+                (signs, closures) = (signs + CLOSURE, closures + 1);
+            } else {
+                signs += count * if refusal.sent - last < count * soon_ms { 1.0 } else { LATE_REFUSAL };
+            }
+            let next = history.refusals.get(place + 1).map_or(NEVER, |next| next.sent);
+            let served = served_by(next.min(refusal.sent + soon_ms)) - served_by(refusal.sent);
+            signs = (signs.min(SIGNS.1) + QUICK_SERVICE * served.min(3.0)).max(SIGNS.0);
+            last = refusal.sent;
+        }
+        match signs {
+            _ if closures < 2 => Self::Unseen,
+            SURE.. => Self::Sure,
+            BELIEVED.. => Self::Likely,
+            _ => Self::Unseen,
+        }
+    }
+
+    /// When the next call goes, if there are rivals. `since` is when one was last sent or refused.
+    pub fn turn(self, timeline: &Timeline, since: f64, last_refused: f64) -> Option<f64> {
+        let Timeline { history, sent, .. } = timeline;
+        let until_refusal = sent.count(last_refused);
+        let from = sent.time((until_refusal - RATE_CALLS).max(1.0)).min(last_refused - 1.0);
+        let served = (until_refusal - sent.count(from)).max(1.0);
+        let refused = history.refusals.iter().filter(|refusal| refusal.sent > from).count() as f64;
+        let spacing = (last_refused - from) / served;
+        let calm = (since - last_refused) / spacing;
+        let stretch = (1.0 + refused / served).min(2.0) / (1.0 - CUT) * exp(-GROWTH * calm * calm);
+        match self {
+            Self::Unseen => None,
+            Self::Likely if calm == 0.0 => Some(since),
+            _ => Some(since + spacing * stretch),
+        }
+    }
+}
+
+/// A call goes just after a refused one if it had only to wait for that refusal, and for a first backoff.
+fn soon_ms(echo_ms: f64) -> f64 {
+    2.0 * echo_ms + 80.0
+}
