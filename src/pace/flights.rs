@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// How long a silent process's calls count as in flight.
 pub const LEASE_MS: f64 = 15_000.0;
+/// The same for a call whose end may go unreported.
+pub const BRIEF_LEASE_MS: f64 = 2_000.0;
 /// How long a silent process counts as waiting.
 const WAITER_MS: f64 = 2_000.0;
 const MOST_ENTRIES: usize = 512;
@@ -29,6 +31,12 @@ struct Flight {
     expires: f64,
 }
 
+impl Flight {
+    fn is_brief(&self) -> bool {
+        self.expires - self.last_sent < LEASE_MS / 2.0
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flights {
     flights: Vec<Flight>,
@@ -39,7 +47,7 @@ impl Flights {
     /// Notes that `owner` is alive, and forgets those who are not.
     pub fn renew(&mut self, owner: u32, now: f64) {
         self.flights.retain_mut(|flight| {
-            if flight.owner == owner {
+            if flight.owner == owner && (!flight.is_brief() || flight.expires <= now) {
                 flight.expires = now + LEASE_MS;
             }
             flight.expires > now
@@ -47,15 +55,25 @@ impl Flights {
         self.waiters.retain(|waiter| waiter.1 > now);
     }
 
-    /// Whether the lease of another process than `owner` has run out.
+    /// Lets the calls of `owner` expire soon, and unremarked.
+    pub fn make_brief(&mut self, owner: u32, now: f64) {
+        for flight in self.flights.iter_mut().filter(|flight| flight.owner == owner) {
+            flight.expires = now + BRIEF_LEASE_MS;
+        }
+    }
+
+    pub fn are_brief(&self, owner: u32) -> bool {
+        self.flights.iter().any(|flight| flight.owner == owner && flight.is_brief())
+    }
+
+    /// Whether the full lease of another process than `owner` has run out.
     pub fn has_silent_peer(&self, owner: u32, now: f64) -> bool {
-        self.flights.iter().any(|flight| flight.owner != owner && flight.expires <= now)
+        self.flights.iter().any(|flight| flight.owner != owner && flight.expires <= now && !flight.is_brief())
     }
 
     pub fn take_off(&mut self, owner: u32, berth: Berth, now: f64) {
         if let Some(flight) = self.flights.iter_mut().find(|flight| flight.owner == owner && flight.berth == berth) {
-            flight.count += 1;
-            flight.last_sent = now;
+            (flight.count, flight.last_sent, flight.expires) = (flight.count + 1, now, now + LEASE_MS);
         } else if self.flights.len() < MOST_ENTRIES {
             self.flights.push(Flight { owner, berth, count: 1, last_sent: now, expires: now + LEASE_MS });
         }

@@ -20,7 +20,7 @@ mod traffic;
 pub(crate) mod version_1;
 mod view;
 
-pub use flights::LEASE_MS;
+pub use flights::{BRIEF_LEASE_MS, LEASE_MS};
 pub use record::Record;
 pub use view::LimitView;
 

@@ -50,6 +50,11 @@ impl Ramp {
         self.next_step_at = now + PATIENCE_MS;
     }
 
+    /// Whether it would allow many more calls than these.
+    pub fn is_ample(&self, in_flight: u32) -> bool {
+        !self.is_full(2 * in_flight + 32)
+    }
+
     fn earn(&mut self, calls: f32) {
         (self.answers, self.earned) = ((self.answers + 1.0).min(100.0), self.earned + calls);
     }

@@ -63,6 +63,27 @@ impl Record {
         self.flights.has_silent_peer(owner, now)
     }
 
+    /// Whether every limit is so far off that no call will soon wait for another's answer.
+    pub fn is_ample(&self, now: f64) -> bool {
+        let is_ample = |lane: &Lane| {
+            let traffic = self.traffic(lane, now);
+            !lane.blind.is_known()
+                && lane.concurrency.is_none()
+                && lane.gauges.iter().all(|gauge| gauge.is_ample(&traffic, now))
+        };
+        self.ramp.is_ample(self.flights.total()) && self.rations.is_empty() && self.lanes.iter().all(is_ample)
+    }
+
+    /// Lets a process's calls in flight expire soon, so that it need not report their end.
+    pub fn make_lease_brief(&mut self, owner: u32, now: f64) {
+        self.flights.make_brief(owner, now);
+    }
+
+    /// Whether a process has such a call.
+    pub fn has_brief_lease(&self, owner: u32) -> bool {
+        self.flights.are_brief(owner)
+    }
+
     /// This record in the place of `earlier`, with what is not stored: its beliefs, and after `reset()` its name.
     pub fn succeeding(mut self, earlier: &Record) -> Self {
         for lane in &mut self.lanes {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::pace::{Ask, Record, Report, Ticket};
-use crate::reading::Reading;
+use crate::pace::{Ask, BRIEF_LEASE_MS, Record, Report, Ticket};
+use crate::reading::{Reading, Verdict};
 
 /// A larger difference between two readings of one time means that the record's clock has changed.
 const SAME_CLOCK_MS: f64 = 100.0;
@@ -60,6 +60,14 @@ impl Landing {
     pub fn is_urgent(&self) -> bool {
         let refused = |answer: &Answer| answer.reading.verdict.refusal().is_some();
         self.states_wait() || self.answer.as_ref().is_some_and(refused)
+    }
+
+    /// Whether it is a quick success, under no bound that counts calls in flight.
+    pub fn is_routine(&self) -> bool {
+        let Flight { ask, sent, .. } = &self.flight;
+        self.answer.as_ref().is_some_and(|answer| answer.reading.verdict == Verdict::Success && answer.wait.is_none())
+            && self.at - sent < BRIEF_LEASE_MS / 4.0
+            && ask.limit.or(ask.presumed_limit).is_none_or(|limit| limit.concurrency.is_none())
     }
 
     pub fn settle(&self, record: &mut Record, now: Now) {

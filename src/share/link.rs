@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::flight::Landing;
-use crate::pace::{LEASE_MS, NEVER, Record};
+use crate::pace::{BRIEF_LEASE_MS, LEASE_MS, NEVER, Record};
 
 /// How often a process renews the reservations of its calls in flight.
 pub const RENEWAL_MS: f64 = LEASE_MS / 3.0;
@@ -110,6 +110,10 @@ pub struct Link {
     owes_a_turn: bool,
     /// How many times a write has lately been overtaken, on average.
     races_lost: f64,
+    /// When the last call ended, if that was routine.
+    routine_at: Option<f64>,
+    /// The one unwritten landing waits for the next call's write.
+    is_saving: bool,
     kept_until: f64,
     lost_at: Option<f64>,
 }
@@ -140,7 +144,26 @@ impl Link {
         } else if self.unwritten.is_empty() {
             self.gather_until = landing.at + (self.races_lost * GATHER_MS.0).min(GATHER_MS.1);
         }
+        self.routine_at = landing.is_routine().then_some(landing.at);
         self.unwritten.push(landing);
+    }
+
+    /// Whether calls come so often, and end so plainly, that the next one's write can report this one's end.
+    pub fn is_in_routine(&self, now: f64) -> bool {
+        self.routine_at.is_some_and(|at| now - at < BRIEF_LEASE_MS / 2.0)
+    }
+
+    /// Leaves a lone routine landing for the next write, if there is one.
+    pub fn saves_landing(&mut self, now: f64) -> bool {
+        self.is_saving = self.unwritten.len() == 1 && self.carried.is_none() && self.is_in_routine(now);
+        self.is_saving
+    }
+
+    /// Drops a saved landing whose reservation has expired, since its count is no news any more.
+    pub fn drop_stale_landing(&mut self, now: f64) {
+        if std::mem::take(&mut self.is_saving) {
+            self.unwritten.retain(|landing| now - landing.flight.sent < BRIEF_LEASE_MS);
+        }
     }
 
     /// Whether to gather more before the next exchange. A process with no calls may never be stepped again.

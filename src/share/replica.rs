@@ -2,6 +2,9 @@
 //!
 //! With a shared store, each change is made on a draft, which becomes the record once the store has swapped it in. After
 //! a conflict the same reports and the same queue are applied to the store's value.
+//!
+//! A lone call takes two writes, one to reserve it and one to report it. While calls come often and no limit is near, its
+//! reservation is brief, and the next call's write reports it.
 
 use fastrand::Rng;
 
@@ -97,6 +100,7 @@ impl Replica {
         let alone = !self.is_sharing();
         let mut draft = match &mut self.link {
             Some(link) if !alone => {
+                link.drop_stale_landing(local);
                 if link.exchange.is_some()
                     || (demand.calls == 0 && link.unwritten.is_empty())
                     || link.puts_off(local, demand)
@@ -111,6 +115,7 @@ impl Replica {
             _ => std::mem::take(&mut self.record),
         };
         let frees = draft.has_silent_peer(self.owner, now.record);
+        let may_save = !alone && demand.calls == 0 && draft.has_brief_lease(self.owner);
         self.catch_up(&mut draft, now);
         let gives_way = self.link.as_ref().is_some_and(|link| link.gives_way(demand));
         let (decided, awaits_answer) =
@@ -121,6 +126,12 @@ impl Replica {
             let retry = self.link.as_ref().is_some_and(|link| link.exchange.is_none() && link.retry_at <= Some(local));
             return (retry && demand.calls > 0).then(|| self.ask(number, local, None))?;
         };
+        if may_save && draft.is_ample(now.record) && link.saves_landing(local) {
+            return None;
+        }
+        if decided && demand.calls == 1 && link.is_in_routine(local) && draft.is_ample(now.record) {
+            draft.make_lease_brief(self.owner, now.record);
+        }
         link.set_polling(awaits_answer == Some(true), local);
         let noticed = draft.set_waiting(self.owner, self.waiting, now.record);
         let renews = self.flying > 0 && link.lease_is_due(local);

@@ -1,10 +1,11 @@
 //! Many processes on one store, and the store's faults.
 
+use fastrand::Rng;
 use holdoff::reason::Reason;
 use serde_json::json;
 
 use crate::limits::{beside_a_neighbour, expect};
-use crate::world::{Fault, Figures, Job, Kind, Limiter, Tells};
+use crate::world::{Fault, Figures, Job, KINDS, Kind, Limiter, Request, Tells};
 
 fn fleet(processes: usize) -> Job {
     Job { processes, shared: true, ..Job::default() }
@@ -33,6 +34,33 @@ fn processes_share_one_allowance() {
     expect("16 workers", 2.0, 1.05, Job { callers: 16, ..fleet(16) });
     expect("shared, Retry-After only", 6.0, 1.07, Job { tells: Tells::Wait, ..fleet(4) });
     expect("shared, clocks minutes apart", 1.0, 1.05, Job { skew_ms: 180_000.0, ..fleet(4) });
+}
+
+#[test]
+fn far_from_a_limit_a_lone_call_takes_one_write_and_the_limit_is_still_kept() {
+    let minute = |kind| vec![Limiter::new(kind, 2_000.0, 60_000.0)];
+    for limits in [Vec::new(), minute(Kind::FirstRequest)] {
+        let figures = Job { limits, calls: 900, callers: 1, ..fleet(1) }.run();
+        assert!(figures.store_operations < 1_000, "{} exchanges", figures.store_operations);
+    }
+    for kind in KINDS {
+        let job = Job { limits: minute(kind), calls: 5_000, callers: 16, ..fleet(16) };
+        let figures = job.run();
+        assert!(figures.lost == 0 && figures.refused <= 5, "{kind:?}: {} refused", figures.refused);
+        assert!(figures.ms < 1.05 * job.least_ms(), "{kind:?}: {} ms of {}", figures.ms, job.least_ms());
+        assert!(figures.events.iter().all(|event| event.kind != "store"));
+    }
+}
+
+#[test]
+fn a_process_that_ends_with_an_answer_unreported_is_not_taken_for_killed() {
+    // The second process retries calls long after the first has ended.
+    let trouble = |request: &Request, _: f64, _: &mut Rng| {
+        (request.id % 2 == 1 && request.id > 380 && request.earlier < 4).then_some(503)
+    };
+    let figures = Job { limits: Vec::new(), trouble, calls: 400, callers: 2, ..fleet(2) }.run();
+    assert!(figures.finished[1] > figures.finished[0] + 20_000.0);
+    assert_eq!(store_news(&figures, Reason::PeerLost), 0);
 }
 
 #[test]
