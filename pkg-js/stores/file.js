@@ -35,7 +35,10 @@ function storeIn(path) {
     async swap(key, expected, next, ttlMs) {
       checkKey(key);
       const folder = new Folder(path);
-      const result = await withLock(folder, () => swapFile(folder, key + SUFFIX, expected, next, ttlMs));
+      const result = await withLock(folder, (tookOver) => ({
+        ...swapFile(folder, key + SUFFIX, expected, next, ttlMs),
+        tookOver,
+      }));
       const grew = result.swapped && expected === null && !folder.changedInSecondOf(result.now);
       if (grew || result.now % SWEEP_ONE_IN === 0) await sweep(folder, someOf(keysIn(folder)));
       return result;

@@ -155,6 +155,8 @@ export interface Swap {
   value: string | null;
   /** The store's clock, in epoch milliseconds. */
   now: number;
+  /** The store took over a lock that a silent process held. */
+  tookOver?: boolean;
 }
 
 /** Lets processes share what they know. Values are opaque ASCII text. Failure is a throw. */

@@ -138,6 +138,7 @@ impl Engine {
             Input::Swapped { exchange, swapped, value, now } => self.swapped(exchange, swapped, value, now),
             Input::Sent { exchange, at, now } => self.sent(exchange, at, now),
             Input::StoreFailed { exchange } => self.store_failed(exchange),
+            Input::PeerLost {} => self.outbox.note(Reason::PeerLost),
             Input::Limits { stored } => self.show_limits(&stored),
             Input::Reset {} => self.reset(),
         }

@@ -120,6 +120,7 @@ pub enum Input {
     StoreFailed {
         exchange: u64,
     },
+    PeerLost {},
     Limits {
         #[serde(default)]
         stored: Vec<Stored>,

@@ -134,6 +134,11 @@ impl Engine {
         self.tell(Input::StoreFailed { exchange: exchange as u64 });
     }
 
+    #[wasm_bindgen(js_name = peerLost)]
+    pub fn peer_lost(&mut self) {
+        self.tell(Input::PeerLost {});
+    }
+
     /// Adds to the list of the next `limits`.
     pub fn stored(&mut self, key: String, value: String, now: f64) {
         self.stored.push(Stored { key, value, now });

@@ -20,7 +20,7 @@ const LONGEST_LOG = 4000;
  * Runs `work` while no other process can. The lock is never held across an `await`.
  * @template T
  * @param {import("./folder.js").Folder} folder
- * @param {() => T} work
+ * @param {(tookOver: boolean) => T} work It is told if the last holder never let go.
  * @returns {Promise<T>}
  */
 export async function withLock(folder, work) {
@@ -33,10 +33,12 @@ export async function withLock(folder, work) {
       writeSync(log, claim);
       const text = readText(log);
       // A read that raced with the log's shortening can miss earlier claims. A second read cannot.
-      const won = text.includes(RELEASE + claim) || (holderIn(text) === claim && holderIn(readText(log)) === claim);
+      const isFirst = text.includes(RELEASE + claim);
+      const holders = isFirst ? [claim] : holdersIn(text);
+      const won = isFirst || (holders[0] === claim && holdersIn(readText(log))[0] === claim);
       if (won && isFresh(claimedAt)) {
         try {
-          return work();
+          return work(holders.length > 1);
         } finally {
           if (isFresh(claimedAt)) release(log, text.length);
         }
@@ -50,15 +52,19 @@ export async function withLock(folder, work) {
   }
 }
 
-/** @param {string} text */
-function holderIn(text) {
-  let holder = null;
+/**
+ * The claims that have held the lock since its last release, the latest first.
+ * @param {string} text
+ */
+function holdersIn(text) {
+  /** @type {string[]} */
+  let holders = [];
   let heldSince = Number.NEGATIVE_INFINITY;
   for (const [claim, time] of text.slice(text.lastIndexOf(RELEASE) + 1).matchAll(CLAIMS)) {
     const age = Number(time) - heldSince;
-    if (age > LEASE_MS || age < -CLOCK_STEP_MS) [holder, heldSince] = [claim, Number(time)];
+    if (age > LEASE_MS || age < -CLOCK_STEP_MS) [holders, heldSince] = [[claim, ...holders], Number(time)];
   }
-  return holder;
+  return holders;
 }
 
 /**

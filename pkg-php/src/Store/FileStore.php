@@ -47,7 +47,10 @@ final class FileStore implements Store
         Key::check($key);
         return Warnings::muffle(function () use ($key, $expected, $next, $ttlMs): Swap {
             $sweepIfNew = $expected === null && $next !== null && !$this->folder->changedThisSecond();
-            $result = $this->lock->hold(fn(): Swap => $this->swapFile($key . self::SUFFIX, $expected, $next, $ttlMs));
+            $result = $this->lock->hold(function (bool $tookOver) use ($key, $expected, $next, $ttlMs): Swap {
+                $swap = $this->swapFile($key . self::SUFFIX, $expected, $next, $ttlMs);
+                return $tookOver ? new Swap($swap->swapped, $swap->value, $swap->now, tookOver: true) : $swap;
+            });
             if (($sweepIfNew && $result->swapped) || $result->now % self::SWEEP_ONE_IN === 0) {
                 /** @var list<string> $keys */
                 $keys = (new \Random\Randomizer())->shuffleArray($this->keysInFolder());

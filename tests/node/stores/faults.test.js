@@ -112,6 +112,7 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
       const { api, worker, peer, folder } = await setUp(t);
       await assert.rejects(peer.dieHoldingLock(), /ended/);
       await api.assertServes(worker);
+      assert.deepEqual(await storeWarnings(worker), ["peer_lost"]);
       await api.assertShares(worker, await startWorker(t, { language: otherLanguage, folder }));
     });
 

@@ -155,6 +155,9 @@ final class Engine
             $this->tell('storeFailed', $answer);
             return [];
         }
+        if ($swap->tookOver) {
+            $this->tell('peerLost');
+        }
         $sends = $this->foretold[$request['exchange']] ?? [];
         if ($swap->swapped && $sends !== []) {
             $this->tell('sent', $answer + ['at' => $this->clock->now(), 'now' => $swap->now], urgent: false);

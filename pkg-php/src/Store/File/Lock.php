@@ -41,7 +41,7 @@ final class Lock
      * Runs `$work` while no other process can.
      *
      * @template T
-     * @param \Closure(): T $work
+     * @param \Closure(bool): T $work It is told if the last holder never let go.
      * @return T
      */
     public function hold(\Closure $work): mixed
@@ -55,11 +55,12 @@ final class Lock
             $claim = "+$claimedAt $this->token\n";
             $log->write($claim);
             // A read that raced with the log's shortening can miss earlier claims. A second read cannot.
-            $won = $log->read(\max(0, $size - 1), 1 + \strlen($claim)) === self::RELEASE . $claim
-                || (self::holderIn($log->read()) === $claim && self::holderIn($log->read()) === $claim);
+            $isFirst = $log->read(\max(0, $size - 1), 1 + \strlen($claim)) === self::RELEASE . $claim;
+            $holders = $isFirst ? [$claim] : self::holdersIn($log->read());
+            $won = $isFirst || (\current($holders) === $claim && \current(self::holdersIn($log->read())) === $claim);
             if ($won && self::isFresh($claimedAt)) {
                 try {
-                    return $work();
+                    return $work(\count($holders) > 1);
                 } finally {
                     if (self::isFresh($claimedAt)) {
                         // One byte stays, because ext4 flushes a file that was cut to nothing.
@@ -80,18 +81,19 @@ final class Lock
             ?? $this->folder->create(self::NAME, OpenFile::APPENDING);
     }
 
-    private static function holderIn(string $text): ?string
+    /** @return list<string> The claims that have held the lock since its last release, the latest first. */
+    private static function holdersIn(string $text): array
     {
         $claims = [];
         \preg_match_all(self::CLAIMS, $text, $claims, \PREG_SET_ORDER, (int) \strrpos($text, self::RELEASE));
-        [$holder, $heldSince] = [null, -\INF];
+        [$holders, $heldSince] = [[], -\INF];
         foreach ($claims as [$claim, $time]) {
             $age = (int) $time - $heldSince;
             if ($age > self::LEASE_MS || $age < -self::CLOCK_STEP_MS) {
-                [$holder, $heldSince] = [$claim, (int) $time];
+                [$holders, $heldSince] = [[$claim, ...$holders], (int) $time];
             }
         }
-        return $holder;
+        return $holders;
     }
 
     /** A process that was paused for half its lease does nothing more with it, and lets it run out. */
