@@ -32,6 +32,11 @@ use crate::reason::Reason;
 pub const NEVER: f64 = f64::INFINITY;
 const LONG_AGO: f64 = f64::NEG_INFINITY;
 
+/// Whether a limit is far off: half of it is left, and that is two hundred calls.
+pub fn is_ample(left: f64, size: f64, cost: f64) -> bool {
+    left >= (size / 2.0).max(200.0 * cost)
+}
+
 /// What pacing needs to know of a call.
 #[derive(Clone, Debug, Default)]
 pub struct Ask {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::pace::{Ask, BRIEF_LEASE_MS, Record, Report, Ticket};
-use crate::reading::{Reading, Verdict};
+use crate::pace::{Ask, BRIEF_LEASE_MS, Record, Report, Ticket, is_ample};
+use crate::reading::{Reading, StatedLimit, Unit, Verdict};
 
 /// A larger difference between two readings of one time means that the record's clock has changed.
 const SAME_CLOCK_MS: f64 = 100.0;
@@ -62,10 +62,17 @@ impl Landing {
         self.states_wait() || self.answer.as_ref().is_some_and(refused)
     }
 
-    /// Whether it is a quick success, under no bound that counts calls in flight.
+    /// Whether it is a quick success that is far from its limits, none of which counts calls in flight.
     pub fn is_routine(&self) -> bool {
-        let Flight { ask, sent, .. } = &self.flight;
-        self.answer.as_ref().is_some_and(|answer| answer.reading.verdict == Verdict::Success && answer.wait.is_none())
+        let (Flight { ask, sent, .. }, Some(Answer { reading, wait: None })) = (&self.flight, &self.answer) else {
+            return false;
+        };
+        let is_far = |stated: &StatedLimit| {
+            let (size, cost) = (stated.limit.unwrap_or(0.0), stated.cost.unwrap_or(1.0));
+            stated.unit != Unit::Concurrency && stated.remaining.is_none_or(|left| is_ample(left, size, cost))
+        };
+        reading.verdict == Verdict::Success
+            && reading.limits.iter().all(is_far)
             && self.at - sent < BRIEF_LEASE_MS / 4.0
             && ask.limit.or(ask.presumed_limit).is_none_or(|limit| limit.concurrency.is_none())
     }

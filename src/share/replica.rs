@@ -103,6 +103,7 @@ impl Replica {
                 link.drop_stale_landing(local);
                 if link.exchange.is_some()
                     || (demand.calls == 0 && link.unwritten.is_empty())
+                    || (demand.calls == 0 && self.record.has_brief_lease(self.owner) && link.saves_landing(local))
                     || link.puts_off(local, demand)
                 {
                     return None;
@@ -115,7 +116,6 @@ impl Replica {
             _ => std::mem::take(&mut self.record),
         };
         let frees = draft.has_silent_peer(self.owner, now.record);
-        let may_save = !alone && demand.calls == 0 && draft.has_brief_lease(self.owner);
         self.catch_up(&mut draft, now);
         let gives_way = self.link.as_ref().is_some_and(|link| link.gives_way(demand));
         let (decided, awaits_answer) =
@@ -126,9 +126,6 @@ impl Replica {
             let retry = self.link.as_ref().is_some_and(|link| link.exchange.is_none() && link.retry_at <= Some(local));
             return (retry && demand.calls > 0).then(|| self.ask(number, local, None))?;
         };
-        if may_save && draft.is_ample(now.record) && link.saves_landing(local) {
-            return None;
-        }
         if decided && demand.calls == 1 && link.is_in_routine(local) && draft.is_ample(now.record) {
             draft.make_lease_brief(self.owner, now.record);
         }

@@ -1,11 +1,11 @@
 //! How much of a gauge is left, by both counts.
 
 use super::{Gauge, NEVER, Sight};
+use crate::pace::is_ample;
 use crate::pace::traffic::Traffic;
 use crate::reading::Unit;
 
-/// A limit is far off if half of it is left, that is so many calls, and its window is so long.
-const AMPLE_CALLS: f64 = 200.0;
+/// A shorter window can be spent in a moment.
 const AMPLE_WINDOW_MS: f64 = 10_000.0;
 
 /// How much of a gauge is left.
@@ -26,9 +26,8 @@ impl Room {
 
 impl Gauge {
     pub fn is_ample(&self, traffic: &Traffic, now: f64) -> bool {
-        let least = (self.size / 2.0).max(AMPLE_CALLS * self.usual_cost());
         self.window_ms().is_none_or(|window| window >= AMPLE_WINDOW_MS)
-            && self.room(traffic, now).is_some_and(|room| room.left() >= least)
+            && self.room(traffic, now).is_some_and(|room| is_ample(room.left(), self.size, self.usual_cost()))
     }
 
     pub(super) fn room(&self, traffic: &Traffic, now: f64) -> Option<Room> {
