@@ -81,17 +81,30 @@ function startTable(Site $site, Fpm $fpm, Mock $mock): string
         . sprintf("| Compiling the engine | %.0f ms |\n| From the cache | %.0f ms |\n", $compiling, $cached);
 }
 
-function timeTable(Site $site, Fpm $fpm, Mock $mock, int $requests): string
+function timeRows(Site $site, int $workers, Mock $mock, int $requests): string
 {
-    $table = '| Median of ' . number_format($requests) . " requests | Without holdoff | With it | Added |\n";
-    $table .= "|---|---|---|---|\n";
+    [$fpm, $table] = [new Fpm($site, workers: $workers), ''];
     foreach (PAGES as $client => $sources) {
         $pages = array_map(fn (string $code) => page($site, $code), $sources);
         // The two pages take turns, so that other load on the machine falls on both alike.
         $pair = fn (): array => array_map(fn (string $page): float => microsecondsFor($fpm, $page, $mock), $pages);
         $pairs = array_slice(array_map($pair, range(1, WARM_UP_REQUESTS + $requests)), WARM_UP_REQUESTS);
         [$without, $with] = [median(array_column($pairs, 0)), median(array_column($pairs, 1))];
-        $table .= sprintf("| %s | %.0f µs | %.0f µs | %.0f µs |\n", $client, $without, $with, $with - $without);
+        $times = sprintf('%.0f µs | %.0f µs | %.0f µs', $without, $with, $with - $without);
+        $table .= "| $client | $workers | $times |\n";
+    }
+    $fpm->stop();
+    return $table;
+}
+
+function timeTable(Mock $mock, int $requests): string
+{
+    $table = '| Median of ' . number_format($requests) . " requests | Workers | Without holdoff | With it | Added |\n";
+    $table .= "|---|---|---|---|---|\n";
+    foreach ([1, 4] as $workers) {
+        $site = composerSite();
+        $table .= timeRows($site, $workers, $mock, $requests);
+        $site->remove();
     }
     return $table;
 }
@@ -122,7 +135,7 @@ $fpm = new Fpm($site);
 try {
     $figures = implode("\n", [
         startTable($site, $fpm, $mock),
-        timeTable($site, $fpm, $mock, (int) ($argv[1] ?? 3000)),
+        timeTable($mock, (int) ($argv[1] ?? 3000)),
         memoryTable($site, $fpm, $mock, (int) ($argv[2] ?? 100_000)),
         machine(),
     ]);
