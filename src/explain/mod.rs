@@ -12,6 +12,7 @@ use crate::decide::{LONGEST_WAIT_MS, Ruling, rule_on_answer, rule_on_failure};
 use crate::headers::Headers;
 use crate::read::date::date;
 use crate::read::evidence::Evidence;
+use crate::read::text::is_letter;
 use crate::read::value::spelled;
 use crate::reading::{Reading, StatedLimit, Unit};
 use crate::reason::Reason;
@@ -147,5 +148,5 @@ fn describe(limit: &StatedLimit, server_now: f64) -> String {
 fn printable(target: &Target, line: &str) -> String {
     let words: Vec<&str> =
         line.split(' ').map(|word| if target.is_revealed_by(word) { "[hidden]" } else { word }).collect();
-    words.join(" ").chars().filter(|letter| matches!(letter, ' '..='~') || letter.is_alphabetic()).collect()
+    words.join(" ").chars().filter(|&letter| matches!(letter, ' '..='~') || is_letter(letter)).collect()
 }

@@ -58,6 +58,8 @@ fn leading_delay(words: &[&str], link: &str) -> Option<Moment> {
 fn bare_number(words: &[&str], link: &str, server_now: f64) -> Option<Moment> {
     let (count, rest) = leading(words.first()?, |letter| letter.is_ascii_digit() || letter == '.');
     let stated = wait(count, SECOND_MS, server_now).filter(|_| without_comma(rest).is_empty())?;
-    let is_last = words.get(1).is_none_or(|next| next.starts_with(char::is_uppercase) && unit_ms(next).is_none());
+    let begins_sentence =
+        |word: &&str| word.starts_with(|letter: char| letter.is_ascii_uppercase()) && unit_ms(word).is_none();
+    let is_last = words.get(1).is_none_or(begins_sentence);
     (stated.absolute || (is_last && (link.ends_with("after") || link == "in"))).then_some(stated)
 }

@@ -43,3 +43,8 @@ pub fn are_equal(one: &[u8], other: &[u8]) -> bool {
     let ((ours, our_rest), (theirs, their_rest)) = (one.as_chunks::<8>(), other.as_chunks::<8>());
     one.len() == other.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours == theirs) && our_rest == their_rest
 }
+
+/// Whether it is a letter of a common script, and so no space, punctuation or control. Unicode's own table is 2 kB.
+pub fn is_letter(letter: char) -> bool {
+    matches!(letter, 'a'..='z' | 'A'..='Z' | 'µ' | 'À'..='\u{5ff}' | '\u{620}'..='\u{1fff}' | '\u{3040}'..='\u{d7ff}')
+}

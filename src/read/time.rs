@@ -1,7 +1,7 @@
 //! Delays and durations.
 
 use super::date::date;
-use super::text::cut;
+use super::text::{cut, is_letter};
 use super::value::{decimal, number};
 use crate::reading::Moment;
 
@@ -85,7 +85,7 @@ pub fn leading_duration(text: &str) -> Option<(Moment, &str)> {
     let mut next = text.strip_prefix("pt").unwrap_or(text);
     loop {
         let (count, rest) = leading(next, |letter| letter.is_ascii_digit() || letter == '.');
-        let (unit, rest) = leading(rest.trim_ascii_start(), char::is_alphabetic);
+        let (unit, rest) = leading(rest.trim_ascii_start(), is_letter);
         let (Some(units), Some(unit_ms)) = (number(count), unit_ms(unit)) else {
             return found;
         };

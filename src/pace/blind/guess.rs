@@ -185,7 +185,7 @@ impl Trial {
     }
 
     /// The server stated a wait that is so much longer than the guess stays closed, rounding aside.
-    pub fn told(&mut self, wait_ms: f32, excess_ms: f64, weight: f64) {
+    pub fn told(&mut self, wait_ms: f64, excess_ms: f64, weight: f64) {
         let could_be_constant = wait_ms <= 5_000.0 || wait_ms % 5_000.0 == 0.0;
         if excess_ms < 0.0 || (excess_ms > 0.0 && !could_be_constant) {
             self.guess.cost += weight * SHORT_WAIT;

@@ -24,7 +24,7 @@ pub fn replay(shape: Shape, timeline: &Timeline, most_cost: f64) -> Option<Guess
             trial.refused(load, most.max(load), refusal);
             if refusal.wait_ms > 0.0 && !trial.may_be_stray() {
                 trial.told(
-                    refusal.wait_ms,
+                    refusal.wait_ms.into(),
                     meter.excess_ms(refusal, &trial.guess, load),
                     std::mem::replace(&mut weight, 0.5),
                 );
@@ -74,7 +74,7 @@ impl Meter<'_> {
         let opens = self.opens(quota, self.calls_before(refusal), refusal.sent).max(guess.closed_until);
         let excess_ms = f64::from(refusal.wait_ms) - (opens - refusal.sent);
         let slack_ms = 3.0 * self.timeline.jitter_ms + f64::from(refusal.trip_ms) / 2.0 + 20.0;
-        let grain_ms = if refusal.wait_ms % 1_000.0 == 0.0 { 1_000.0 } else { 0.0 };
+        let grain_ms = if f64::from(refusal.wait_ms) % 1_000.0 == 0.0 { 1_000.0 } else { 0.0 };
         excess_ms - excess_ms.clamp(-slack_ms, grain_ms + slack_ms)
     }
 
