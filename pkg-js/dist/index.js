@@ -682,9 +682,12 @@ var Calls = class {
 async function exchangeWith(store, { exchange, key, expected, next, ttlMs }) {
   await void 0;
   try {
-    const { swapped, value, now } = await store.swap(key, expected, next, ttlMs);
+    const { swapped, value, now, tookOver } = await store.swap(key, expected, next, ttlMs);
     if (typeof swapped === "boolean" && typeof (value ?? "") === "string" && Number.isFinite(now)) {
-      return (core) => core.swapped(exchange, swapped, value, now);
+      return (core) => {
+        if (tookOver) core.peerLost();
+        core.swapped(exchange, swapped, value, now);
+      };
     }
   } catch {
   }

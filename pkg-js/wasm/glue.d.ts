@@ -17,6 +17,7 @@ export class Engine {
   limits(): void;
   constructor(shared: boolean, seed?: number | null);
   open(client: number, options: string, in_browser: boolean): void;
+  peerLost(): void;
   requestBody(call: number, body: string): void;
   reset(): void;
   responseBody(call: number, body: string): void;
@@ -61,6 +62,7 @@ declare interface InitOutput {
   readonly engine_limits: (a: number) => void;
   readonly engine_new: (a: number, b: number, c: number) => number;
   readonly engine_open: (a: number, b: number, c: number, d: number, e: number) => void;
+  readonly engine_peerLost: (a: number) => void;
   readonly engine_requestBody: (a: number, b: number, c: number, d: number) => void;
   readonly engine_reset: (a: number) => void;
   readonly engine_responseBody: (a: number, b: number, c: number, d: number) => void;
@@ -71,8 +73,8 @@ declare interface InitOutput {
   readonly explain: (a: number, b: number) => [number, number, number];
   readonly nextHop: (a: any, b: number, c: number) => [number, number, number];
   readonly readPrefix: (a: any, b: number, c: number) => any;
-  readonly wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined___js_sys_a4f5a5590b6b0abc___Function_fn_wasm_bindgen_e9a51c4728b0dc33___JsValue_____wasm_bindgen_e9a51c4728b0dc33___sys__Undefined_______true_: (a: number, b: number, c: any, d: any) => void;
-  readonly wasm_bindgen_e9a51c4728b0dc33___convert__closures_____invoke___wasm_bindgen_e9a51c4728b0dc33___JsValue__core_9053fcccf2a33159___result__Result_____wasm_bindgen_e9a51c4728b0dc33___JsError___true_: (a: number, b: number, c: any) => [number, number];
+  readonly wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined_______true_: (a: number, b: number, c: any, d: any) => void;
+  readonly wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___wasm_bindgen_91b8913c81612a81___JsValue__core_18c4ffee44a5062b___result__Result_____wasm_bindgen_91b8913c81612a81___JsError___true_: (a: number, b: number, c: any) => [number, number];
   readonly __wbindgen_exn_store: (a: number) => void;
   readonly __externref_table_alloc: () => number;
   readonly __wbindgen_externrefs: WebAssembly.Table;
