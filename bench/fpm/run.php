@@ -51,6 +51,18 @@ function composerSite(): Site
     return $site;
 }
 
+function withPool(int $workers, Closure $measure): string
+{
+    $site = composerSite();
+    $fpm = new Fpm($site, workers: $workers);
+    try {
+        return $measure($site, $fpm);
+    } finally {
+        $fpm->stop();
+        $site->remove();
+    }
+}
+
 function page(Site $site, string $code): string
 {
     return $site->script("require __DIR__ . '/composer/autoload.php'; $code");
@@ -81,9 +93,9 @@ function startTable(Site $site, Fpm $fpm, Mock $mock): string
         . sprintf("| Compiling the engine | %.0f ms |\n| From the cache | %.0f ms |\n", $compiling, $cached);
 }
 
-function timeRows(Site $site, int $workers, Mock $mock, int $requests): string
+function timeRows(Site $site, Fpm $fpm, int $workers, Mock $mock, int $requests): string
 {
-    [$fpm, $table] = [new Fpm($site, workers: $workers), ''];
+    $table = '';
     foreach (PAGES as $client => $sources) {
         $pages = array_map(fn (string $code) => page($site, $code), $sources);
         // The two pages take turns, so that other load on the machine falls on both alike.
@@ -93,7 +105,6 @@ function timeRows(Site $site, int $workers, Mock $mock, int $requests): string
         $times = sprintf('%.0f µs | %.0f µs | %.0f µs', $without, $with, $with - $without);
         $table .= "| $client | $workers | $times |\n";
     }
-    $fpm->stop();
     return $table;
 }
 
@@ -102,9 +113,7 @@ function timeTable(Mock $mock, int $requests): string
     $table = '| Median of ' . number_format($requests) . " requests | Workers | Without holdoff | With it | Added |\n";
     $table .= "|---|---|---|---|---|\n";
     foreach ([1, 4] as $workers) {
-        $site = composerSite();
-        $table .= timeRows($site, $workers, $mock, $requests);
-        $site->remove();
+        $table .= withPool($workers, fn (Site $site, Fpm $fpm) => timeRows($site, $fpm, $workers, $mock, $requests));
     }
     return $table;
 }
@@ -130,18 +139,11 @@ function machine(): string
 }
 
 $mock = new Mock('--limit', '1000000000', '--quota', '1000000000');
-$site = composerSite();
-$fpm = new Fpm($site);
-try {
-    $figures = implode("\n", [
-        startTable($site, $fpm, $mock),
-        timeTable($mock, (int) ($argv[1] ?? 3000)),
-        memoryTable($site, $fpm, $mock, (int) ($argv[2] ?? 100_000)),
-        machine(),
-    ]);
-} finally {
-    $fpm->stop();
-    $site->remove();
-}
+$figures = implode("\n", [
+    withPool(1, fn (Site $site, Fpm $fpm) => startTable($site, $fpm, $mock)),
+    timeTable($mock, (int) ($argv[1] ?? 3000)),
+    withPool(1, fn (Site $site, Fpm $fpm) => memoryTable($site, $fpm, $mock, (int) ($argv[2] ?? 100_000))),
+    machine(),
+]);
 echo $figures;
 file_put_contents(MANUAL, preg_replace(SECTION, $figures, file_get_contents(MANUAL)));
