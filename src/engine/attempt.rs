@@ -1,5 +1,6 @@
 //! What follows an attempt: the call ends, or sleeps and is sent again.
 
+use super::account::Account;
 use super::call::{Call, Head, Stage};
 use super::protocol::Output;
 use super::{Engine, backoff};
@@ -15,9 +16,8 @@ const ERROR_BODY_MS: u64 = 1_000;
 const SUCCESS_BODY: (usize, u64) = (8 * 1024 * 1024, 10_000);
 /// How much of a response is kept in memory while its call waits, to free the connection.
 const HELD_BODY: usize = 1024 * 1024;
-const MOST_REFUSALS: u32 = 20;
-/// A caller who set `maxWaitMs` has said how long to go on.
-const MOST_REFUSALS_WITHIN_BOUND: u32 = 100;
+const MOST_OWN_REFUSALS: u32 = 20;
+const MOST_REFUSALS: u32 = 100;
 
 /// Why an attempt did not serve its call.
 #[derive(Default)]
@@ -87,14 +87,16 @@ impl Engine {
     /// The caller gave up before the body came. A wait in the headers still holds for other calls.
     pub(super) fn abandon_response(&mut self, call: &mut Call, flight: Flight, head: &Head) {
         call.outcome.processed = Processed::Maybe;
-        let answer = self.read(call, head, Some("")).map(|reading| Answer { wait: self.wait_in(&reading), reading });
+        let answer =
+            self.read(call, head, Some("")).map(|reading| Answer { wait: self.wait_in(call, &reading), reading });
         self.land(call, flight, answer);
     }
 
     /// The wait that an answer states or implies, and the jitter for it.
-    fn wait_in(&mut self, reading: &Reading) -> Option<(f64, f64)> {
+    fn wait_in(&mut self, call: &Call, reading: &Reading) -> Option<(f64, f64)> {
         let wait_ms = stated_wait_ms(reading, reading.date_ms.unwrap_or(self.time.wall))?;
-        Some((wait_ms, backoff::jitter(wait_ms, &mut self.rng)))
+        let rounds = self.accounts.get(call.account).local.stalls.rounds(call.ask.key());
+        Some((wait_ms, backoff::jitter(wait_ms, rounds, &mut self.rng)))
     }
 
     /// Frees an attempt's reservation.
@@ -112,7 +114,7 @@ impl Engine {
     fn judge(&mut self, mut call: Box<Call>, flight: Flight, head: &Head, mut reading: Reading) {
         let now = self.time.now;
         let verdict = reading.verdict;
-        let wait = self.wait_in(&reading);
+        let wait = self.wait_in(&call, &reading);
         call.outcome.status = Some(head.status);
         (call.outcome.code, call.outcome.request_id) = (reading.code.take(), reading.request_id.take());
 
@@ -181,9 +183,16 @@ impl Engine {
     }
 
     fn wait_after_refusal(&mut self, call: &mut Call, stated_ms: Option<f64>) -> Result<f64, Reason> {
+        let Account { local, replica, calls, .. } = self.accounts.get(call.account);
+        // Other processes may be taking each slot as it comes back, which is no fault of this call's.
+        let is_crowded_out =
+            local.stalls.rounds(call.ask.key()) > 1 && (*calls > 1 || replica.record().has_served(&call.ask));
         call.refusals += 1;
-        let most = if call.options.max_wait_ms.is_some() { MOST_REFUSALS_WITHIN_BOUND } else { MOST_REFUSALS };
-        if call.refusals > most || self.accounts.get(call.account).local.has_stalled(call, self.time.now) {
+        call.own_refusals += u32::from(!is_crowded_out && call.options.max_wait_ms.is_none());
+        if call.own_refusals > MOST_OWN_REFUSALS
+            || call.refusals > MOST_REFUSALS
+            || local.has_stalled(call, self.time.now)
+        {
             return Err(Reason::RetriesExhausted);
         }
         let own_ms = || backoff::after_refusal(call.target.profile.backoff, call.refusals, &mut self.rng);

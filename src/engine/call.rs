@@ -64,6 +64,8 @@ pub struct Call {
     /// Faults of a kind that has a lower bound of its own.
     pub bounded_faults: u32,
     pub refusals: u32,
+    /// Those that may be its own fault. A caller who set `maxWaitMs` has said how long to go on, so has none.
+    pub own_refusals: u32,
     /// How it would end now.
     pub outcome: Outcome,
 }
@@ -101,6 +103,7 @@ impl Call {
             faults: 0,
             bounded_faults: 0,
             refusals: 0,
+            own_refusals: 0,
             outcome: Outcome {
                 ok: false,
                 reason: Reason::Cancelled,

@@ -38,6 +38,11 @@ impl Stalls {
         });
     }
 
+    /// How many calls it has refused one after another, since it last served one.
+    pub fn rounds(&self, key: u64) -> u32 {
+        self.0.iter().find(|stall| stall.key == key).map_or(0, |stall| stall.rounds)
+    }
+
     pub fn has(&self, key: u64, now: f64) -> bool {
         let stalled = |stall: &Stall| {
             let patience_ms = if stall.has_reopened { REOPENING_MS } else { LONGEST_WAIT_MS };

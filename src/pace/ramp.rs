@@ -13,6 +13,10 @@ const PATIENCE_MS: f64 = 330.0;
 /// The least time after each doubling until the next, so that a slow API has a hundred calls within half a second.
 const PAUSES_MS: [f64; 5] = [40.0, 25.0, 20.0, 20.0, 500.0];
 const LAST_STEP: u8 = 30;
+/// The start lasts for so many answers, which have then earned at least so many calls in flight.
+const START: (f32, f32) = (100.0, 46.0);
+/// A nearer server gets through the start in time with fewer calls in flight.
+const NEAR_MS: f64 = 40.0;
 
 /// A bound on calls in flight that grows with each answer, and with time while it holds calls.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,9 +39,11 @@ impl Ramp {
     }
 
     /// An answer that was no refusal or fault. One that states its limits, with no sign of others, counts for more.
-    pub fn answered(&mut self, is_counted: bool) {
+    pub fn answered(&mut self, is_counted: bool, trip_ms: f64) {
         // What is in flight when an unstated limit is reached is refused, and small limits are the most common.
-        self.earn(if is_counted { 2.0 } else { ((self.answers + 1.0) / 28.0).powi(3).min(0.55) });
+        let uncounted = ((self.answers + 1.0) / 28.0).powi(3).min(0.55);
+        let need = if self.answers < START.0 { (trip_ms / NEAR_MS).min(1.0).powi(2) } else { 1.0 };
+        self.earn(if is_counted { 2.0 } else { need as f32 * uncounted });
     }
 
     /// A fault, which says nothing of a limit, and leaves a retry to be made beside the new calls.
@@ -56,7 +62,8 @@ impl Ramp {
     }
 
     fn earn(&mut self, calls: f32) {
-        (self.answers, self.earned) = ((self.answers + 1.0).min(100.0), self.earned + calls);
+        self.answers = (self.answers + 1.0).min(START.0);
+        self.earned = (self.earned + calls).max(if self.answers < START.0 { 0.0 } else { START.1 });
     }
 
     fn is_full(&self, in_flight: u32) -> bool {

@@ -74,7 +74,7 @@ impl Record {
             let roomy = |lane: &Lane| {
                 !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))
             };
-            self.ramp.answered(place.is_some_and(|place| roomy(&self.lanes[place])));
+            self.ramp.answered(place.is_some_and(|place| roomy(&self.lanes[place])), report.round_trip_ms());
         }
     }
 

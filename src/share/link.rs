@@ -144,7 +144,7 @@ impl Link {
         } else if self.unwritten.is_empty() {
             self.gather_until = landing.at + (self.races_lost * GATHER_MS.0).min(GATHER_MS.1);
         }
-        self.routine_at = landing.is_routine().then_some(landing.at);
+        self.routine_at = (!more && landing.is_routine()).then_some(landing.at);
         self.unwritten.push(landing);
     }
 

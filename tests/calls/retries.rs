@@ -131,6 +131,16 @@ fn refusals_have_a_bound_of_their_own() {
 }
 
 #[test]
+fn a_call_waits_longer_for_a_limit_that_has_served_others() {
+    let mut desk = Desk::new(json!({}));
+    let served = desk.get();
+    desk.answer(served, 200, "");
+    let call = desk.get();
+    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after-ms: 100"));
+    assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, 101));
+}
+
+#[test]
 fn a_long_block_fails_calls_at_once_and_is_checked_by_one_call_now_and_then() {
     let spent = r#"{"error":{"code":"insufficient_quota"}}"#;
     for (headers, body, every_ms) in [("retry-after: 86400", "", 600_000.0), ("", spent, 60_000.0)] {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::world::{Job, KINDS, Kind, Limiter, RARE_KINDS, Request, Tells};
+use crate::world::{Client, Job, KINDS, Kind, Limiter, RARE_KINDS, Request, Tells};
 
 const SEEDS: u64 = 16;
 const STATED: [Tells; 3] = [Tells::Epoch, Tells::Delay, Tells::Precise];
@@ -211,7 +211,34 @@ fn others_may_spend_a_bucket_that_nothing_states() {
     let shared = |processes, size, window_ms| Job { processes, ..sized(Kind::Bucket, Tells::Nothing, size, window_ms) };
     expect("a bucket, two processes", 14.0, 1.35, shared(2, 30.0, 2_000.0));
     expect("a bucket, four processes", 38.0, 1.5, shared(4, 30.0, 2_000.0));
+    expect("a bucket, eight processes", 25.0, 1.8, Job { calls: 1_000, ..shared(8, 50.0, 1_000.0) });
     expect("a slow bucket, three processes", 38.0, 1.25, shared(3, 20.0, 60_000.0));
+}
+
+#[test]
+fn a_process_that_others_crowd_out_loses_no_call() {
+    for tells in [Tells::Epoch, Tells::Delay, Tells::Wait] {
+        let limits = vec![Limiter::new(Kind::Fixed, 5.0, 1_000.0).beside(0.33)];
+        let job = Job { limits, tells, processes: 6, one_way_ms: 5.0, calls: 180, ..Job::default() };
+        let plain = 100.0 * job.run_with(Client::Plain).refused as f64 / job.calls as f64;
+        expect(&format!("six processes on three slots, {tells:?}"), plain / 2.0, 1.1, job);
+    }
+}
+
+#[test]
+fn one_caller_under_a_long_sliding_window_is_refused_less_than_a_plain_loop() {
+    let options = json!({ "maxWaitMs": "Infinity" });
+    let job = Job { callers: 1, calls: 2_500, options, ..sized(Kind::Sliding, Tells::Wait, 450.0, 900_000.0) };
+    let plain = job.run_with(Client::Plain).refused as f64;
+    expect("a long sliding window, one caller", 0.75 * 100.0 * plain / job.calls as f64, 1.01, job);
+}
+
+#[test]
+fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
+    for tells in UNSTATED {
+        let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };
+        expect(&format!("a near bucket of 50, {tells:?}"), 4.0, 1.05, job);
+    }
 }
 
 #[test]

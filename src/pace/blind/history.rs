@@ -36,8 +36,7 @@ impl Run {
     fn joined(&self, next: &Run) -> Run {
         let (ours, calls) = (f64::from(self.calls), self.calls.saturating_add(next.calls));
         let even = |nth: f64| self.from + (next.to() - self.from) * nth / (f64::from(calls) - 1.0);
-        // The two errors seldom peak at the same call.
-        let blur = |run: &Run, moved_ms: f64| (f64::from(run.blur_ms).powi(2) + moved_ms.powi(2)).sqrt().ceil() as u32;
+        let blur = |run: &Run, moved_ms: f64| run.blur_ms.saturating_add(moved_ms.abs().ceil() as u32);
         Run {
             blur_ms: blur(self, even(ours - 1.0) - self.to()).max(blur(next, even(ours) - next.from)),
             trip_ms: self.trip_ms.max(next.trip_ms),
@@ -147,8 +146,8 @@ impl History {
         let harm = |pair: &[Run]| {
             while refusals.next_if(|&sent| sent < pair[0].to()).is_some() {}
             let is_parted = refusals.peek().is_some_and(|&sent| sent < pair[1].from);
-            let blur_ms = f64::from(pair[0].joined(&pair[1]).blur_ms) + (pair[1].from - pair[0].to()) / 20.0;
-            blur_ms / (now - pair[1].from + 20.0) + f64::from(is_parted)
+            // Age counts for little, since a sliding window's slots come back by the calls of a whole period ago.
+            f64::from(pair[0].joined(&pair[1]).blur_ms) / (now - pair[1].from + 20.0).sqrt() + 100.0 * f64::from(is_parted)
         };
         let harms = self.runs.windows(2).map(harm).enumerate();
         if let Some((place, _)) = harms.min_by(|one, other| one.1.total_cmp(&other.1)) {

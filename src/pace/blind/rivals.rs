@@ -18,8 +18,9 @@ const CLOSURE: f64 = -0.25;
 /// The rate is that of so many last served calls, less this share and the share of them that were refused.
 const RATE_CALLS: f64 = 16.0;
 const CUT: f64 = 0.1;
-/// After a calm of n calls' time, the rate has grown by e to the power of this times n squared.
-const GROWTH: f64 = 0.0125;
+/// After a calm of n calls' time, the rate has grown by e to the power of this times n squared, over the calls that
+/// gave the rate.
+const GROWTH: f64 = 0.17;
 
 /// How strongly a history shows rivals. Random refusals fit no limiter either, but do not follow one another.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +59,9 @@ impl Rivals {
 
     /// When the next call goes, if there are rivals. `since` is when one was last sent or refused.
     pub fn turn(self, timeline: &Timeline, since: f64, last_refused: f64) -> Option<f64> {
+        if self == Self::Unseen {
+            return None;
+        }
         let Timeline { history, sent, .. } = timeline;
         let until_refusal = sent.count(last_refused);
         let from = sent.time((until_refusal - RATE_CALLS).max(1.0)).min(last_refused - 1.0);
@@ -65,12 +69,8 @@ impl Rivals {
         let refused = history.refusals.iter().filter(|refusal| refusal.sent > from).count() as f64;
         let spacing = (last_refused - from) / served;
         let calm = (since - last_refused) / spacing;
-        let stretch = (1.0 + refused / served).min(2.0) / (1.0 - CUT) * exp(-GROWTH * calm * calm);
-        match self {
-            Self::Unseen => None,
-            Self::Likely if calm == 0.0 => Some(since),
-            _ => Some(since + spacing * stretch),
-        }
+        let stretch = (1.0 + refused / served).min(2.0) / (1.0 - CUT) * exp(-GROWTH * calm * calm / served);
+        Some(if self == Self::Likely && calm == 0.0 { since } else { since + spacing * stretch })
     }
 }
 
