@@ -3,22 +3,16 @@
 //! It has no clock and does no I/O. Start at [`engine::Engine`], and see `docs/architecture.md`.
 
 pub mod classify;
+mod config;
 pub mod decide;
 pub mod engine;
 pub mod explain;
+pub mod exports;
 pub mod headers;
-#[cfg(feature = "js")]
-mod js;
-mod node;
-mod options;
 pub mod pace;
-#[cfg(feature = "plugin")]
-mod plugin;
 pub mod profile;
 mod read;
 pub mod reading;
 pub mod reason;
 pub mod share;
-pub mod suggest;
 pub mod target;
-pub mod wire;

@@ -1,7 +1,7 @@
 //! The short cuts that the JSON protocol offers a host change nothing but its cost.
 
 use fastrand::Rng;
-use holdoff::wire::Engines;
+use holdoff::exports::wire::Engines;
 use serde_json::{Value, json};
 
 const START: f64 = 1_800_014_400_000.0;

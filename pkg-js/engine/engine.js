@@ -151,7 +151,7 @@ export class Engine {
     this.#opened.add(client);
   }
 
-  // The next three are `Host` of src/js/engine.rs. They run inside a step, so they run none of the user's code.
+  // The next three are `Host` of src/exports/js/engine.rs. They run inside a step, so they run none of the user's code.
 
   /** @type {(call: number, attempt: number, timeoutMs: number, repeatable: boolean) => void} */
   onSend(call, _attempt, timeoutMs, repeatable) {

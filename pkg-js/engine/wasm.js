@@ -18,7 +18,7 @@ function runSoon(task) {
   Promise.resolve().then(task);
 }
 
-/** The exports of `src/js`, compiled at their first use. */
+/** The exports of `src/exports/js`, compiled at their first use. */
 export function wasm() {
   compiled ??= new WebAssembly.Module(decodeBase64(base64));
   current ??= instantiate(compiled, runSoon);

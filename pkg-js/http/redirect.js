@@ -7,7 +7,7 @@ import { markRedirected } from "../outcome.js";
 import { inBrowser } from "../platform.js";
 
 /**
- * As `Hop` in `src/js/redirect.rs`.
+ * As `Hop` in `src/exports/js/redirect.rs`.
  *
  * @typedef {{ location: string, method: string, keepsBody: boolean, dropped: string[], credentials: string[] }} Hop
  */

@@ -29,8 +29,8 @@ use self::call::{Call, Head, Stage};
 use self::outbox::Outbox;
 pub use self::protocol::{Begin, Context, Event, Input, Outcome, Output, Step, Stored, Time};
 use self::timers::{Owner, Timers};
+use crate::config::options::Options;
 use crate::decide::Processed;
-use crate::options::Options;
 use crate::pace::NEVER;
 use crate::reason::Reason;
 

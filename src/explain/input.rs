@@ -5,8 +5,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::curl;
+use crate::config::node::Node;
 use crate::decide::Failure;
-use crate::node::Node;
 use crate::profile::Profile;
 
 /// The last millisecond that a JavaScript date can hold.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Profile, parse};
-use crate::node::Node;
+use crate::config::node::Node;
 
 const GENERIC: &str = "generic";
 

@@ -13,7 +13,7 @@ use serde_json::Value;
 pub(crate) use self::parse::limit;
 use self::pattern::{Calls, Pattern};
 use self::source::Source;
-use crate::node::Node;
+use crate::config::node::Node;
 use crate::reading::{Unit, Verdict};
 
 /// A schedule of waits after faults. The bound doubles from `base_ms` to `cap_ms`.

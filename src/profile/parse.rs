@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::pattern::{CallPattern, Calls};
 use super::source::{Place, Source};
 use super::{Backoff, DeclaredLimit, DefaultWait, Limit, Profile, Rule, Scope, built_in};
-use crate::node::{Node, shown};
+use crate::config::node::{Node, shown};
 use crate::read::time::{MINUTE_MS, SECOND_MS};
 use crate::read::value::is_token;
 use crate::reading::{Reach, Unit, Verdict};

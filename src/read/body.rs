@@ -6,7 +6,7 @@ use super::name::{Figure, Name, Role};
 use super::prose;
 use super::time::{unit_ms, wait};
 use super::value::{flag, is_token, number};
-use super::words::{Words, is_among, position};
+use super::words::{folded, is_among, position};
 use crate::reading::Moment;
 
 /// Keys that hold a code, written without separators, from the most telling to the least.
@@ -46,7 +46,7 @@ impl<'a> Body<'a> {
         let is_own = |field: &&Field| !field.parent_and_key().0.split('.').any(|key| is_among(key, ECHO_KEYS));
         for field in fields.iter().filter(|field| !field.text.is_empty()).filter(is_own) {
             let text = field.text.trim_ascii();
-            let key: String = Words::of(field.parent_and_key().1).iter().collect();
+            let key = folded(field.parent_and_key().1);
             if let Some(rank) = position(&key, CODE_KEYS)
                 && (!is_among(&key, "name|id|category|slug") || is_of_an_error(field))
             {

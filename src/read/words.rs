@@ -62,6 +62,11 @@ impl Words {
     }
 }
 
+/// A name without its letter case and separators, so that `inputTokens` and `input_tokens` are one.
+pub fn folded(name: &str) -> String {
+    Words::of(name).iter().collect()
+}
+
 /// Whether a word is in a list that is parted by `|`, in any letter case.
 pub fn is_among(word: &str, list: &str) -> bool {
     position(word, list).is_some()

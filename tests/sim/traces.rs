@@ -2,7 +2,7 @@
 //!
 //! After a change of policy, write them again with `UPDATE_TRACES=1 cargo test --test sim traces`.
 
-use holdoff::wire::Engines;
+use holdoff::exports::wire::Engines;
 use serde_json::json;
 
 use crate::world::{Client, Fault, Job, Kind, Limiter, Tells};

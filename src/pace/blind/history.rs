@@ -147,7 +147,8 @@ impl History {
             while refusals.next_if(|&sent| sent < pair[0].to()).is_some() {}
             let is_parted = refusals.peek().is_some_and(|&sent| sent < pair[1].from);
             // Age counts for little, since a sliding window's slots come back by the calls of a whole period ago.
-            f64::from(pair[0].joined(&pair[1]).blur_ms) / (now - pair[1].from + 20.0).sqrt() + 100.0 * f64::from(is_parted)
+            f64::from(pair[0].joined(&pair[1]).blur_ms) / (now - pair[1].from + 20.0).sqrt()
+                + 100.0 * f64::from(is_parted)
         };
         let harms = self.runs.windows(2).map(harm).enumerate();
         if let Some((place, _)) = harms.min_by(|one, other| one.1.total_cmp(&other.1)) {

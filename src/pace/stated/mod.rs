@@ -19,7 +19,7 @@ use self::sight::Sight;
 use super::ledger::Ledger;
 use super::traffic::Traffic;
 use super::{Ask, LONG_AGO, LimitView, NEVER, Report};
-use crate::options::unit_name;
+use crate::read::words::folded;
 use crate::reading::{Reading, StatedLimit, Unit};
 
 /// An answer, with the call that it belongs to.
@@ -240,7 +240,7 @@ impl Gauge {
 
     fn given_cost(&self, ask: &Ask) -> Option<f64> {
         let is_ours = |given: &str| match &self.unit {
-            Unit::Other(unit) => unit_name(unit) == given,
+            Unit::Other(unit) => folded(unit) == given,
             _ => given == "requests",
         };
         ask.cost.iter().find(|cost| is_ours(&cost.0)).map(|cost| cost.1)

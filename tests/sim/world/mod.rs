@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use holdoff::decide::Failure;
 use holdoff::engine::{Begin, Context, Engine, Event, Input, Outcome, Output, Step, Time};
-use holdoff::wire;
+use holdoff::exports::wire;
 
 pub use self::job::{Job, Request, Trouble};
 pub use self::limiter::{KINDS, Kind, Limiter, RARE_KINDS};

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use super::suggest::nearest;
 use crate::read::text::prefix;
 use crate::read::value::spelled;
-use crate::suggest::nearest;
 
 /// A value and the path to it.
 pub struct Node<'a> {

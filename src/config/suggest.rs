@@ -1,24 +1,22 @@
 //! The valid name that a mistyped one most likely meant.
 
+use crate::read::text::prefix;
+use crate::read::words::folded;
+
 /// Longer than any valid name, and short enough that comparing costs nothing.
 const LONGEST_COMPARED: usize = 64;
 
 /// The name in `valid` that is closest to `given`, if any is close. Letter case and separators do not count.
 pub fn nearest<'a>(given: &str, valid: &[&'a str]) -> Option<&'a str> {
-    let given = letters(given);
+    let given = folded(prefix(given, LONGEST_COMPARED));
     valid
         .iter()
         .filter_map(|&name| {
-            let known = letters(name);
+            let known = folded(name);
             let distance = strsim::osa_distance(&given, &known);
             let is_part = given.len().min(known.len()) >= 3 && (known.contains(&given) || given.contains(&known));
             (is_part || distance * 2 <= known.len()).then_some((distance, name))
         })
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, name)| name)
-}
-
-fn letters(name: &str) -> String {
-    let letters = name.chars().filter(char::is_ascii_alphanumeric);
-    letters.take(LONGEST_COMPARED).map(|letter| letter.to_ascii_lowercase()).collect()
 }

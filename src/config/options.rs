@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::node::Node;
 use crate::engine::Context;
-use crate::node::Node;
 use crate::profile::{self, Limit, Profile};
+use crate::read::words::folded;
 use crate::target::fingerprint;
 
 const CLIENT_KEYS: [&str; 7] = ["profile", "retries", "maxWaitMs", "deadlineMs", "timeoutMs", "limit", "account"];
@@ -97,10 +98,5 @@ fn cost(node: &Node) -> Result<Vec<(String, f64)>, String> {
     let entries = node.entries().ok().filter(|entries| entries.len() <= MOST_UNITS);
     let entries =
         entries.ok_or_else(|| node.must_be("an amount for each unit, as { tokens: 900 }, for at most 16 units"))?;
-    entries.iter().map(|(unit, amount)| Ok((unit_name(unit), amount.number(0, LARGEST)?))).collect()
-}
-
-/// `inputTokens` and `input_tokens` name the same unit as `input-tokens`.
-pub fn unit_name(given: &str) -> String {
-    given.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
+    entries.iter().map(|(unit, amount)| Ok((folded(unit), amount.number(0, LARGEST)?))).collect()
 }

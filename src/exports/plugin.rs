@@ -4,12 +4,7 @@ use std::cell::RefCell;
 
 use extism_pdk::{Error, FnResult, plugin_fn};
 
-use crate::wire::{self, Engines};
-
-/// Smaller and faster than the standard allocator.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+use super::wire::{self, Engines};
 
 thread_local! {
     static ENGINES: RefCell<Engines> = RefCell::default();

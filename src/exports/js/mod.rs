@@ -10,11 +10,6 @@ use serde_json::Value;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
-/// Smaller and faster than the standard allocator.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 /// Judges one attempt, given as JSON. Bad input is a `TypeError`.
 #[wasm_bindgen]
 pub fn explain(input: &str) -> Result<JsValue, TypeError> {
