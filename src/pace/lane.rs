@@ -63,6 +63,7 @@ impl Lane {
             in_flight,
             strangers: 0,
             own_strangers: 0,
+            stranger_sent: LONG_AGO,
             last_sent: self.last_sent,
             round_trip_ms: self.round_trip_ms,
             quickest_ms: self.quickest_ms,

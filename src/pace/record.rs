@@ -168,11 +168,12 @@ impl Record {
             if lane.closed { 0 } else { self.flights.count(Berth::Unknown, now - lane.window_ms().max(1_000.0)) };
         // Calls of its own routes that went before it was known are still counted under no limit.
         let astray = self.flights.count(Berth::Unknown, LONG_AGO) + self.flights.count(Berth::Free, LONG_AGO);
-        let own = if astray == 0 {
-            0
-        } else {
-            self.routes.under(lane.berth()).map(|route| route.unplaced).sum::<u32>().min(astray)
-        };
+        let (mut own, mut stranger_sent) = (0, LONG_AGO);
+        if astray > 0 {
+            for route in self.routes.under(lane.berth()).filter(|route| route.unplaced > 0) {
+                (own, stranger_sent) = ((own + route.unplaced).min(astray), stranger_sent.max(route.last_sent));
+            }
+        }
         let others = if strangers == 0 {
             0
         } else {
@@ -181,6 +182,7 @@ impl Record {
         Traffic {
             strangers: own + others,
             own_strangers: own,
+            stranger_sent,
             ..lane.traffic(self.flights.count(lane.berth(), LONG_AGO))
         }
     }

@@ -10,6 +10,8 @@ pub struct Traffic {
     pub strangers: u32,
     /// Those of them whose routes have turned out to be.
     pub own_strangers: u32,
+    /// When the last of those was sent.
+    pub stranger_sent: f64,
     pub last_sent: f64,
     pub round_trip_ms: f64,
     pub quickest_ms: Option<f64>,

@@ -30,7 +30,7 @@ impl Gauge {
             sight.remaining = (sight.remaining - charge.amount).max(0.0);
         }
         if answer.refused && exhausted {
-            self.doubt(answer, &charge, traffic);
+            self.doubt(answer, &charge);
         }
         if let Some(window) = self.window_ms() {
             let oldest = self.sight.map_or(report.sent, |sight| sight.counted.min(report.sent));

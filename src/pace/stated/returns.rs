@@ -2,7 +2,6 @@
 
 use super::sight::{Timing, is_slow};
 use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
-use crate::pace::traffic::Traffic;
 use crate::reading::{StatedLimit, Unit};
 
 const FIRST_STRETCH: f64 = 0.01;
@@ -75,8 +74,8 @@ impl Gauge {
     }
 
     /// A refusal: whatever made us expect a slot is trusted less.
-    pub(super) fn doubt(&mut self, answer: &Answer, charge: &Charge, traffic: &Traffic) {
-        let (now, wait_ms) = (answer.report.now, answer.report.wait_ms);
+    pub(super) fn doubt(&mut self, answer: &Answer, charge: &Charge) {
+        let (now, wait_ms, trip_ms) = (answer.report.now, answer.report.wait_ms, answer.report.round_trip_ms());
         let was_outrun =
             |window: &f64| self.is_short_window() && self.ledger.since(now - 1.5 * window) < self.size / 2.0;
         let window_ms = self.window_ms().filter(was_outrun).filter(|_| charge.borrowed && self.shows_others(now));
@@ -84,9 +83,9 @@ impl Gauge {
             sight.remaining = sight.remaining.min(charge.amount / 2.0).floor();
             sight.counted = sight.counted.max(answer.report.sent);
             if let Some(reset) = &mut sight.reset {
-                let reopens = wait_ms.map_or(reset.latest, |wait_ms| now + wait_ms).max(now + traffic.round_trip_ms);
+                let reopens = wait_ms.map_or(reset.latest, |wait_ms| now + wait_ms).max(now + trip_ms);
                 // Others emptied this window before we came, and a wait in whole seconds makes us as late for the next.
-                match window_ms.filter(|_| reopens > reset.latest + 2.0 * traffic.round_trip_ms + 20.0) {
+                match window_ms.filter(|_| reopens > reset.latest + 2.0 * trip_ms + 20.0) {
                     Some(window_ms) => {
                         (reset.earliest, reset.latest) = (reset.earliest + window_ms, reset.latest + window_ms)
                     }

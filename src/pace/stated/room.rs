@@ -32,7 +32,8 @@ impl Gauge {
 
     pub(super) fn room(&self, traffic: &Traffic, now: f64) -> Option<Room> {
         let sight = self.sight?;
-        let strangers = f64::from(traffic.strangers) * self.usual_cost();
+        let aged = if now >= self.strangers_return(traffic) { traffic.own_strangers } else { 0 };
+        let [strangers, aged] = [traffic.strangers - aged, aged].map(|calls| f64::from(calls) * self.usual_cost());
         let used = match &self.refill {
             Some(refill) => refill.debt(now),
             None => self.ledger.since(now - self.window_ms().unwrap_or(NEVER)),
@@ -44,8 +45,18 @@ impl Gauge {
         Some(Room {
             own: self.size.max(1.0) - used - strangers,
             seen: sight.remaining - self.flying.min(unseen) - strangers,
-            credit: self.came_back(&sight, now),
+            credit: self.came_back(&sight, now) + aged,
         })
+    }
+
+    /// When the slots come back of calls that went before this gauge was known, and are not yet in its ledger.
+    pub(super) fn strangers_return(&self, traffic: &Traffic) -> f64 {
+        match (self.sight, self.window_ms()) {
+            (Some(sight), Some(window)) if traffic.own_strangers > 0 => {
+                (traffic.stranger_sent + 1.04 * window).max(sight.reset.map_or(NEVER, |reset| reset.latest))
+            }
+            _ => NEVER,
+        }
     }
 
     /// How much is expected to have come back since a sight.

@@ -33,7 +33,8 @@ impl Gauge {
             let until = if hold.awaits_answer { hold.until } else { hold.until.min(promise) };
             return (until > now).then_some(Hold { until, ..hold });
         }
-        let until = self.turn_for(amount, &room, now).min(promise).min(self.lone_scout_at(now));
+        let returned = Some(self.strangers_return(traffic)).filter(|&at| at > now).unwrap_or(NEVER);
+        let until = self.turn_for(amount, &room, now).min(promise).min(returned).min(self.lone_scout_at(now));
         if until - now <= turn.patience_ms.max(LONGEST_WAIT_MS) {
             // An answer to a call in flight may yet show more room.
             let in_doubt = traffic.expects_answer(now) && self.last_borrowed > self.sight?.sent;
