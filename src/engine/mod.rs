@@ -34,6 +34,9 @@ use crate::decide::Processed;
 use crate::pace::NEVER;
 use crate::reason::Reason;
 
+/// JavaScript neither blocks nor starts an engine twice, and its wasm is smaller without the code for that.
+const IS_FOR_JS: bool = cfg!(feature = "js");
+
 type Calls = FxHashMap<u64, Box<Call>>;
 
 /// All the calls of one process that use one store.
@@ -109,6 +112,7 @@ impl Engine {
 
     fn take(&mut self, input: Input) {
         match input {
+            Input::Start { .. } | Input::Stop {} | Input::Blocking {} | Input::Sent { .. } if IS_FOR_JS => {}
             Input::Start { .. } | Input::Stop {} => self.drop_callers(),
             Input::Blocking {} => self.blocking = true,
             Input::Open { client, options, context } => match Options::for_client(&options, context) {

@@ -1,9 +1,9 @@
 //! Moving an account's queue: at once on this process's own record, or in agreement with a shared store.
 
-use super::Engine;
 use super::plan::plan;
 use super::protocol::{Output, Time};
 use super::timers::Owner;
+use super::{Engine, IS_FOR_JS};
 use crate::pace::NEVER;
 use crate::reason::Reason;
 use crate::share::{Demand, RENEWAL_MS, Reply, Swap, store_key};
@@ -36,7 +36,8 @@ impl Engine {
             }
             self.exchanges.insert(number, key);
             let urgent = next.is_none() || account.calls > 0;
-            let then = if self.blocking && binding { self.foretell(key).unwrap_or_default() } else { Vec::new() };
+            let is_blocking = self.blocking && !IS_FOR_JS;
+            let then = if is_blocking && binding { self.foretell(key).unwrap_or_default() } else { Vec::new() };
             let foretold = !then.is_empty();
             let swap = Output::Swap { exchange: number, key: store_key(key), expected, next, ttl_ms, urgent, then };
             self.outbox.push(swap);

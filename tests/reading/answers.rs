@@ -191,7 +191,8 @@ fn nothing_past_the_bound_on_a_body_is_read() {
 #[test]
 fn a_unit_is_a_whole_word_in_any_script() {
     let wait = |body| judge(GET, 429, "", body)["waitMs"].clone();
-    for body in ["Try again in 90s。", "Try again in 90s…", "Try again in 90000000µs", "Retry after 90. Thank you"] {
+    for body in ["Try again in 90s。", "Try again in 90s…", "Try again in 90000000µs", "Retry after 90. Thank you"]
+    {
         assert_eq!(wait(body), 90_000, "{body}");
     }
     for body in ["Try again in 90 sær", "Try again in 90 mеs", "Retry after 90 попыток"] {

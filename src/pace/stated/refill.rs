@@ -48,9 +48,10 @@ impl Proportion {
     pub const UNTESTED: Self = Self { unit_ms: (0.0, NEVER), least: (f32::MAX, 0.0), most: (0.0, 0.0), grew: false };
     pub const REFUTED: Self = Self { unit_ms: (NEVER, 0.0), ..Self::UNTESTED };
 
-    pub fn note(&mut self, sight: &Sight, used: f64) {
+    /// `stated_by` is the latest that the server can have worked out the reset.
+    pub fn note(&mut self, sight: &Sight, used: f64, stated_by: f64) {
         let Some(reset) = sight.reset.filter(|_| used >= 1.0) else { return };
-        let least = (reset.earliest - sight.answered) / used;
+        let least = (reset.earliest - stated_by) / used;
         let most = (reset.latest - sight.sent).min(sight.span_ms).max(1.0) / (used - 1.0).max(0.5);
         self.unit_ms = (self.unit_ms.0.max(least), self.unit_ms.1.min(most));
         let seen = (used as f32, sight.span_ms as f32);

@@ -31,7 +31,7 @@ impl Gauge {
         if let Some(per_second) = stated.refill_per_second.filter(|&rate| rate > 0.0) {
             return self.refill_at(per_second / 1_000.0, used, now).witnessed = true;
         }
-        self.proportion.note(sight, used);
+        self.proportion.note(sight, used, if is_slow(answer) { sight.counted } else { now });
         let by_window = self.stated_window_ms.filter(|_| answer.ask.refills_evenly).map(|window| self.size / window);
         // Whole seconds cannot show a bucket that fills in much less than one.
         let is_plausible = |rate: &f64| self.size / rate >= 0.6 * sight.grain_ms();
@@ -68,7 +68,8 @@ impl Gauge {
             Timing::WithinRounding if used <= 1.0 && !base.is_rounded_date() && !self.rolling => self.rolling = true,
             _ if aged_out >= regained && trails && !charge.scout => self.rolling = true,
             // Slow answers leave the order of calls in doubt.
-            _ if self.misreads >= MOST_MISREADS || (is_slow(answer) && !charge.scout) => {}
+            timing if is_slow(answer) && !(charge.scout && timing == Timing::Early) => {}
+            _ if self.misreads >= MOST_MISREADS => {}
             _ => self.refill_at(measured, used, now).witnessed = true,
         }
     }

@@ -16,6 +16,8 @@ const SOONEST_SCOUT_MS: f64 = 250.0;
 const LONGEST_SCOUTED_MS: f64 = 31_000.0;
 /// In a longer window, a slot that others may have taken is worth trying.
 const LONGEST_CONTESTED_MS: f64 = 10_000.0;
+/// Where answers are too slow to wait for, the first call of a window goes this far ahead of the rest.
+const LEAD_MS: f64 = 150.0;
 /// A learnt cost is a little off, which must not leave a call's worth unspent.
 const COST_TOLERANCE: f64 = 0.85;
 /// Others stop short of the end too, so a call needs a little less room than they usually take.
@@ -106,6 +108,12 @@ impl Gauge {
             let greedy = (others || !is_known) && 2.0 * crowding * (flying + amount) > room.left() + flying;
             if unseen || greedy {
                 return Some(traffic.await_answer(now));
+            }
+        } else if let Some(window) = self.window_ms().filter(|_| room.seen < amount && traffic.in_flight > 0) {
+            // Even a slow server refuses quickly, which shows that its window is longer than it seemed.
+            let until = self.ledger.reaches(now - window, 1e-3) + LEAD_MS.min(window / 8.0);
+            if until > now && until < NEVER {
+                return Some(Hold::guess(until, Reason::Paced));
             }
         }
         if !self.is_last_slot(room, amount, now) {
