@@ -112,7 +112,8 @@ function timeTable(Mock $mock, int $requests): string
 {
     $table = '| Median of ' . number_format($requests) . " requests | Workers | Without holdoff | With it | Added |\n";
     $table .= "|---|---|---|---|---|\n";
-    foreach ([1, 4] as $workers) {
+    // Workers take turns as the two pages do, so only an odd number of them all serve both.
+    foreach ([1, 5] as $workers) {
         $table .= withPool($workers, fn (Site $site, Fpm $fpm) => timeRows($site, $fpm, $workers, $mock, $requests));
     }
     return $table;

@@ -35,6 +35,9 @@ function storeIn(path) {
     async swap(key, expected, next, ttlMs) {
       checkKey(key);
       const folder = new Folder(path);
+      // A record that is whole needs no lock to be read. One that is not may be half written.
+      const read = next === null && swapFile(folder, key + SUFFIX, null, null, 0);
+      if (read && read.value !== null) return read;
       const result = await withLock(folder, (tookOver) => ({
         ...swapFile(folder, key + SUFFIX, expected, next, ttlMs),
         tookOver,

@@ -15,6 +15,8 @@ const LATE_MS: f64 = 100.0;
 const SURELY_KEPT_MS: f64 = 600_000.0;
 /// Losses closer together than this are one fault.
 const SAME_LOSS_MS: f64 = 60_000.0;
+/// What the store held this lately, it most likely still holds.
+const FRESH_MS: f64 = 1.0;
 const FIRST_RETRY_MS: f64 = 500.0;
 const SLOWEST_RETRY_MS: f64 = 4_000.0;
 /// A store that takes no write in this many tries is as good as down.
@@ -95,6 +97,10 @@ pub struct Link {
     pub exchange: Option<Exchange>,
     /// While the store is down, when to try it again.
     pub retry_at: Option<f64>,
+    /// Another process has written since this one was last idle.
+    pub has_news: bool,
+    /// One had before then, so the store's value has probably changed again.
+    expects_news: bool,
     failures: u32,
     conflicts: u32,
     not_before: f64,
@@ -174,8 +180,15 @@ impl Link {
     }
 
     /// Whether a write would be wasted, since the store's value is unknown, or has changed during a pause.
-    pub fn must_read(&self, now: f64) -> bool {
-        !self.met || (self.conflicts > 0 && self.not_before > self.heard_at && now >= self.not_before)
+    pub fn must_read(&mut self, now: f64, demand: Demand) -> bool {
+        let has_paused = self.conflicts > 0 && self.not_before > self.heard_at && now >= self.not_before;
+        let expects_news = demand.calls > 0 && std::mem::take(&mut self.expects_news);
+        !self.met || has_paused || (expects_news && now - self.heard_at > FRESH_MS)
+    }
+
+    /// The process has no calls. Web workers take turns, so each usually finds that another has written meanwhile.
+    pub fn rest(&mut self) {
+        self.expects_news |= std::mem::take(&mut self.has_news);
     }
 
     /// Whether this process's reservations would soon expire.

@@ -101,6 +101,9 @@ impl Replica {
         let mut draft = match &mut self.link {
             Some(link) if !alone => {
                 link.drop_stale_landing(local);
+                if demand.calls == 0 {
+                    link.rest();
+                }
                 if link.exchange.is_some()
                     || (demand.calls == 0 && link.unwritten.is_empty())
                     || (demand.calls == 0 && self.record.has_brief_lease(self.owner) && link.saves_landing(local))
@@ -108,7 +111,7 @@ impl Replica {
                 {
                     return None;
                 }
-                if link.must_read(local) {
+                if link.must_read(local, demand) {
                     return self.ask(number, local, None);
                 }
                 self.record.clone()
@@ -181,7 +184,7 @@ impl Replica {
         }
         let damaged = matches!(theirs, Some(Err(_)));
         let lost = (damaged || value.is_none() && link.stored.is_some()) && link.notices_loss(damaged, now);
-        link.stored = value;
+        (link.stored, link.has_news) = (value, link.has_news || theirs.is_some());
         if let Some(Ok(theirs)) = theirs {
             let theirs = theirs.succeeding(&self.record);
             let ours = std::mem::replace(&mut self.record, theirs);

@@ -2,6 +2,7 @@
 
 use holdoff::engine::{Context, Input, Output, Stored};
 use holdoff::headers::Headers;
+use holdoff::pace::Record;
 use holdoff::pace::{Admission, Ask, Turn};
 use holdoff::share::{Unreadable, decode, encode};
 use holdoff::target::{Request, Target};
@@ -95,4 +96,40 @@ fn a_turn_is_taken_back_if_a_wait_is_stated_while_the_store_confirms_it() {
     desk.answer(refused, 429, "retry-after: 5");
     (0..3).for_each(|_| confirm(&mut desk));
     assert_eq!((desk.sends(refused).len(), desk.sends(other).len()), (1, 0));
+}
+
+#[test]
+fn a_process_that_takes_turns_with_others_reads_before_it_writes() {
+    let mut desk = Desk::open(json!({}), Context::Process, true);
+    let (mut stored, mut answered) = (None, 0);
+    // Makes one call, and returns how many of its writes met a conflict and how many reads it made.
+    let mut call_after = |theirs: Option<String>| {
+        desk.pass(10.0);
+        stored = theirs.or(stored.take());
+        let (call, mut conflicts, mut reads) = (desk.get(), 0, 0);
+        loop {
+            let pending = desk.log.iter().rev().find_map(|entry| match &entry.1 {
+                Output::Swap { exchange, expected, next, .. } if *exchange > answered => {
+                    Some((*exchange, expected.clone(), next.clone()))
+                }
+                _ => None,
+            });
+            match pending {
+                Some((exchange, expected, next)) => {
+                    let swapped = next.is_some() && expected == stored;
+                    conflicts += u32::from(next.is_some() && !swapped);
+                    reads += u32::from(next.is_none());
+                    (stored, answered) = (next.filter(|_| swapped).or(stored.take()), exchange);
+                    let value = stored.clone().filter(|_| !swapped);
+                    desk.tell(Input::Swapped { exchange, swapped, value, now: Some(START + desk.now) });
+                }
+                None if desk.outcome(call).is_none() => desk.answer(call, 200, ""),
+                None => return (conflicts, reads),
+            }
+        }
+    };
+    let theirs = |account| Some(encode(&Record::new("https://api.test", account)));
+    assert_eq!([call_after(None), call_after(None)], [(0, 1), (0, 0)]);
+    assert_eq!([call_after(theirs(1)), call_after(theirs(2))], [(1, 0), (0, 1)]);
+    assert_eq!([call_after(None), call_after(None)], [(0, 1), (0, 0)]);
 }

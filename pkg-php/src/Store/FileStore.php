@@ -46,6 +46,11 @@ final class FileStore implements Store
     {
         Key::check($key);
         return Warnings::muffle(function () use ($key, $expected, $next, $ttlMs): Swap {
+            $this->folder->checkAgain();
+            // A record that is whole needs no lock to be read. One that is not may be half written.
+            if ($next === null && ($read = $this->swapFile($key . self::SUFFIX, null, null, 0))->value !== null) {
+                return $read;
+            }
             $sweepIfNew = $expected === null && $next !== null && !$this->folder->changedThisSecond();
             $result = $this->lock->hold(function (bool $tookOver) use ($key, $expected, $next, $ttlMs): Swap {
                 $swap = $this->swapFile($key . self::SUFFIX, $expected, $next, $ttlMs);
