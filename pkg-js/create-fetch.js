@@ -7,7 +7,8 @@ import { toJson } from "./engine/wasm.js";
 import { Events } from "./events.js";
 import { SavedRequest } from "./http/request.js";
 import { Transport } from "./http/transport.js";
-import { clockOf, defaultStore } from "./stores/memory.js";
+import { defaultStore } from "./stores/default.js";
+import { clockOf } from "./stores/memory.js";
 
 /** @type {WeakMap<object, Engine>} */
 const engines = new WeakMap();

@@ -816,7 +816,7 @@ var Engine = class {
     if (reply?.invalid) throw new TypeError(reply.invalid.message);
     this.#opened.add(client);
   }
-  // The next three are `Host` of src/js/engine.rs. They run inside a step, so they run none of the user's code.
+  // The next three are `Host` of src/exports/js/engine.rs. They run inside a step, so they run none of the user's code.
   /** @type {(call: number, attempt: number, timeoutMs: number, repeatable: boolean) => void} */
   onSend(call, _attempt, timeoutMs, repeatable) {
     this.#calls.get(call)?.deliver({ send: { call, timeoutMs, repeatable } });
@@ -1161,6 +1161,8 @@ function clockOf(store) {
 function memoryStore() {
   return new MemoryStore(new Clock());
 }
+
+// pkg-js/stores/default.js
 var processStore = memoryStore();
 var folderStores = /* @__PURE__ */ new Map();
 function defaultStore() {

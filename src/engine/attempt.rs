@@ -183,10 +183,8 @@ impl Engine {
     }
 
     fn wait_after_refusal(&mut self, call: &mut Call, stated_ms: Option<f64>) -> Result<f64, Reason> {
-        let Account { local, replica, calls, .. } = self.accounts.get(call.account);
-        // Other processes may be taking each slot as it comes back, which is no fault of this call's.
-        let is_crowded_out =
-            local.stalls.rounds(call.ask.key()) > 1 && (*calls > 1 || replica.record().has_served(&call.ask));
+        let Account { local, calls, .. } = self.accounts.get(call.account);
+        let is_crowded_out = local.stalls.is_crowded_out(call.ask.key(), *calls > 1);
         call.refusals += 1;
         call.own_refusals += u32::from(!is_crowded_out && call.options.max_wait_ms.is_none());
         if call.own_refusals > MOST_OWN_REFUSALS

@@ -43,6 +43,11 @@ impl Stalls {
         self.0.iter().find(|stall| stall.key == key).map_or(0, |stall| stall.rounds)
     }
 
+    /// Whether other processes may be taking each slot. A lone call under a limit that never closed before may be at fault.
+    pub fn is_crowded_out(&self, key: u64, has_company: bool) -> bool {
+        self.0.iter().any(|stall| stall.key == key && stall.rounds > 1 && (has_company || stall.has_reopened))
+    }
+
     pub fn has(&self, key: u64, now: f64) -> bool {
         let stalled = |stall: &Stall| {
             let patience_ms = if stall.has_reopened { REOPENING_MS } else { LONGEST_WAIT_MS };

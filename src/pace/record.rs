@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::LONG_AGO;
 use super::blind::Laneless;
 use super::block::Block;
 use super::flights::{Berth, Flights};
@@ -11,7 +12,6 @@ use super::ration::Ration;
 use super::routes::Routes;
 use super::server_clock::ServerClock;
 use super::traffic::Traffic;
-use super::{Ask, LONG_AGO};
 
 /// How long knowledge is kept after its last use, unless a window or a block lasts longer.
 pub(super) const MEMORY_MS: f64 = 900_000.0;
@@ -121,12 +121,6 @@ impl Record {
         let blocked = self.blocks().map(|block| block.until - now);
         let rationed = self.rations.iter().map(|ration| ration.per_ms);
         blocked.chain(rationed).fold(MEMORY_MS, f64::max).min(LONGEST_MEMORY_MS)
-    }
-
-    /// Whether the limit that a call falls under has ever served one.
-    pub fn has_served(&self, ask: &Ask) -> bool {
-        self.lane(self.routes.berth_of(ask)).is_some_and(|lane| lane.round_trip_ms > 0.0)
-            || self.routes.get(ask.key()).is_some_and(|route| route.last_served > LONG_AGO)
     }
 
     /// Whether it holds a wait that the server stated.

@@ -66,7 +66,6 @@ impl<'a> Body<'a> {
                 body.add_time(field, fields, server_now, evidence);
             }
         }
-
         body
     }
 

@@ -131,13 +131,19 @@ fn refusals_have_a_bound_of_their_own() {
 }
 
 #[test]
-fn a_call_waits_longer_for_a_limit_that_has_served_others() {
-    let mut desk = Desk::new(json!({}));
-    let served = desk.get();
-    desk.answer(served, 200, "");
-    let call = desk.get();
-    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after-ms: 100"));
-    assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, 101));
+fn a_call_is_refused_more_often_only_under_a_limit_that_has_closed_and_opened_before() {
+    for (refusals_before, attempts) in [(0, 21), (2, 101)] {
+        let mut desk = Desk::new(json!({}));
+        let earlier = desk.get();
+        desk.repeat(earlier, |desk| match desk.sends(earlier).len() > refusals_before {
+            true => desk.answer(earlier, 200, ""),
+            false => desk.answer(earlier, 429, "retry-after-ms: 100"),
+        });
+        let call = desk.get();
+        desk.pass(1_000.0);
+        let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after-ms: 100"));
+        assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, attempts));
+    }
 }
 
 #[test]

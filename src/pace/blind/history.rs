@@ -9,6 +9,8 @@ const MOST_REFUSALS: usize = 24;
 const TOGETHER_MS: f64 = 2.0;
 /// Twice the longest window that is looked for.
 const OLDEST_MS: f64 = 7_200_000.0;
+/// Runs with a refusal between them are joined last.
+const PARTED_HARM: f64 = 100.0;
 
 /// Calls that were not refused, spread evenly from one time to another.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -148,7 +150,7 @@ impl History {
             let is_parted = refusals.peek().is_some_and(|&sent| sent < pair[1].from);
             // Age counts for little, since a sliding window's slots come back by the calls of a whole period ago.
             f64::from(pair[0].joined(&pair[1]).blur_ms) / (now - pair[1].from + 20.0).sqrt()
-                + 100.0 * f64::from(is_parted)
+                + PARTED_HARM * f64::from(is_parted)
         };
         let harms = self.runs.windows(2).map(harm).enumerate();
         if let Some((place, _)) = harms.min_by(|one, other| one.1.total_cmp(&other.1)) {

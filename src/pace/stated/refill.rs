@@ -63,7 +63,6 @@ impl Proportion {
     /// The least refill for each millisecond, if the idea holds. `expected` spares it the need for evidence.
     pub fn rate(&self, expected: bool) -> Option<f64> {
         let (least, most) = self.unit_ms;
-
         (0.9 * least <= most && most < NEVER && (self.grew || expected)).then(|| 1.0 / most)
     }
 }

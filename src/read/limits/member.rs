@@ -4,7 +4,6 @@ use crate::read::name::Figure;
 use crate::read::text::cut;
 use crate::read::time::{SECOND_MS, duration, moment, window_ms};
 use crate::read::value::{number, pieces, unquoted};
-
 use crate::reading::Moment;
 
 /// The figures that a member gave.
