@@ -3,7 +3,8 @@
 # missing and puts it on PATH. Debian's packages go into the system, and all else into the cache folder.
 
 HOLDOFF_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/holdoff
-MAGO_VERSION=1.29.0
+MAGO_VERSION=1.59.0
+NODE_MAJOR=26
 
 PHP_PACKAGES=(
   php-cli php-curl php-fpm php-redis php-zip composer phpunit php-codesniffer
@@ -48,15 +49,15 @@ use_rust() {
 }
 
 use_node() {
-  local major=$1 prefix=$HOLDOFF_CACHE/node-$1
-  [[ $(node --version 2>/dev/null) != v$major.* ]] || return 0
+  local prefix=$HOLDOFF_CACHE/node-$NODE_MAJOR
+  [[ $(node --version 2>/dev/null) != v$NODE_MAJOR.* ]] || return 0
   if [[ ! -x $prefix/bin/node ]]; then
     rm -rf "$prefix"
     if command -v micromamba >/dev/null; then
-      micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "nodejs=$major"
+      micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "nodejs=$NODE_MAJOR"
     else
       command -v npm >/dev/null || use_debian npm
-      npm install --global --prefix "$prefix" "node@$major"
+      npm install --global --prefix "$prefix" "node@$NODE_MAJOR"
       # Debian's own Node is too old to install this.
       PATH=$prefix/bin:$PATH npm install --global --prefix "$prefix" npm@11
     fi
@@ -69,7 +70,7 @@ use_npm_packages() {
   local folder
   for folder in "$@"; do
     [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] || (
-      use_node 24
+      use_node
       npm ci --prefix "$folder" --no-audit --no-fund
     )
   done
@@ -94,7 +95,7 @@ use_python() {
   PATH=$venv/bin:$PATH
 }
 
-# Unoptimised, it builds in three minutes and still checks the project in seconds.
+# Unoptimised, it builds in under four minutes and still checks the project in seconds.
 use_mago() {
   local prefix=$HOLDOFF_CACHE/mago-$MAGO_VERSION
   [[ -x $prefix/bin/mago ]] || (

@@ -2,7 +2,7 @@
 # Source this file to put the pinned wasm toolchain first on PATH. The committed wasm is rebuilt byte for byte only by
 # this version of Rust. If it is missing, it is installed: by rustup where that works, else from conda-forge.
 
-HOLDOFF_RUST_VERSION=1.96.0
+HOLDOFF_RUST_VERSION=1.100.1
 HOLDOFF_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/holdoff
 
 install_wasm_toolchain() {

@@ -200,7 +200,7 @@ var AbortRelay = class {
     });
   }
   /**
-   * On abort, Node 20's `fetch` cancels a body. If that body's clone was cancelled, this ends in an unhandled
+   * On abort, the `fetch` of undici 6 cancels a body. If that body's clone was cancelled, this ends in an unhandled
    * rejection, and so ends the process. Cancelling the body first prevents it.
    *
    * @param {Response} cloned
@@ -348,7 +348,7 @@ function hopAfter(request, response) {
   return wasm().nextHop(response, request.method);
 }
 async function follow(request, hop, firstInit) {
-  const target = URL.canParse(hop.location, request.url) ? new URL(hop.location, request.url) : void 0;
+  const target = URL.parse(hop.location, request.url);
   if (!target || !/^https?:$/.test(target.protocol)) throw cannotFollow("its target is not an HTTP URL");
   if (hop.keepsBody && request.oneShot) throw cannotFollow("the request's body was a stream");
   const headers = new Headers(firstInit.headers);
@@ -1168,9 +1168,7 @@ var folderStores = /* @__PURE__ */ new Map();
 function defaultStore() {
   const setting = environmentVariable("HOLDOFF_STORE")?.trim();
   if (!setting || setting.toLowerCase() === "memory") return processStore;
-  const store = folderStores.get(setting) ?? lazyFileStore(setting);
-  folderStores.set(setting, store);
-  return store;
+  return folderStores.getOrInsertComputed(setting, lazyFileStore);
 }
 function lazyFileStore(folder) {
   let loaded;

@@ -70,7 +70,7 @@ export class AbortRelay {
   }
 
   /**
-   * On abort, Node 20's `fetch` cancels a body. If that body's clone was cancelled, this ends in an unhandled
+   * On abort, the `fetch` of undici 6 cancels a body. If that body's clone was cancelled, this ends in an unhandled
    * rejection, and so ends the process. Cancelling the body first prevents it.
    *
    * @param {Response} cloned

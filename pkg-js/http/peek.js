@@ -2,7 +2,7 @@
 import { wasm } from "../engine/wasm.js";
 
 /**
- * Some releases of Node cancel the original's body when its clone is collected, so a clone lives as long as it does.
+ * Some releases of undici cancel the original's body when its clone is collected, so a clone lives as long as it does.
  *
  * @type {WeakMap<object, object[]>}
  */

@@ -41,7 +41,7 @@ export function hopAfter(request, response) {
  * @param {RequestInit} firstInit
  */
 export async function follow(request, hop, firstInit) {
-  const target = URL.canParse(hop.location, request.url) ? new URL(hop.location, request.url) : undefined;
+  const target = URL.parse(hop.location, request.url);
   if (!target || !/^https?:$/.test(target.protocol)) throw cannotFollow("its target is not an HTTP URL");
   if (hop.keepsBody && request.oneShot) throw cannotFollow("the request's body was a stream");
 

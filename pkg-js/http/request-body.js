@@ -114,7 +114,7 @@ function saveFromRequest(request) {
   return {
     oneShot: false,
     next() {
-      // Not a buffer, with which Node 20 cannot follow a 307.
+      // Not a buffer, with which the `fetch` of undici 6 cannot follow a 307.
       if (sent) bytes ??= spare.blob();
       sent = true;
       return bytes?.then((body) => ({ body }));

@@ -10,9 +10,7 @@ const folderStores = new Map();
 export function defaultStore() {
   const setting = environmentVariable("HOLDOFF_STORE")?.trim();
   if (!setting || setting.toLowerCase() === "memory") return processStore;
-  const store = folderStores.get(setting) ?? lazyFileStore(setting);
-  folderStores.set(setting, store);
-  return store;
+  return folderStores.getOrInsertComputed(setting, lazyFileStore);
 }
 
 /**

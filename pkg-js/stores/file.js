@@ -18,10 +18,7 @@ const stores = new Map();
 
 /** @param {string | URL} [folder] */
 export function fileStore(folder) {
-  const path = chooseFolder(folder);
-  const store = stores.get(path) ?? storeIn(path);
-  stores.set(path, store);
-  return store;
+  return stores.getOrInsertComputed(chooseFolder(folder), storeIn);
 }
 
 /**

@@ -45,18 +45,16 @@ const stores = new WeakMap();
 
 /** @param {object} client */
 export function redisStore(client) {
-  const store = stores.get(client) ?? storeOn(client);
-  stores.set(client, store);
-  return store;
+  const dialect = dialectOf(client);
+  return stores.getOrInsertComputed(client, () => storeOn(client, dialect));
 }
 
 /**
  * @param {object} client
+ * @param {Dialect} dialect
  * @returns {Store}
  */
-function storeOn(client) {
-  const dialect = dialectOf(client);
-
+function storeOn(client, dialect) {
   /** @type {(key: string, args: string[]) => Promise<unknown[]>} */
   const runSwap = (key, args) =>
     dialect.evalSha(client, SWAP_SHA, [key], args).catch((error) => {

@@ -34,8 +34,7 @@ fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
 
 /// At most the first `most_bytes` of a text.
 pub fn prefix(text: &str, most_bytes: usize) -> &str {
-    let end = (0..=most_bytes.min(text.len())).rfind(|&end| text.is_char_boundary(end));
-    &text[..end.unwrap_or(0)]
+    &text[..text.floor_char_boundary(most_bytes)]
 }
 
 /// As `==`, eight bytes at a time.

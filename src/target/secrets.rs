@@ -26,8 +26,8 @@ impl Secrets {
 
     /// Whether a text holds a secret, or a telling part of one.
     pub fn are_revealed_by(&self, text: &str) -> bool {
-        let is_secret = |run| self.0.iter().any(|secret| holds(secret, run));
-        self.are_in(text) || text.as_bytes().chunks_exact(TELLING_RUN).any(is_secret)
+        let is_secret = |run: &[u8; TELLING_RUN]| self.0.iter().any(|secret| holds(secret, run));
+        self.are_in(text) || text.as_bytes().as_chunks().0.iter().any(is_secret)
     }
 }
 

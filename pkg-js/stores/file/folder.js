@@ -117,7 +117,7 @@ function isPlain(stats) {
 
 /**
  * @param {string} path
- * @param {fs.StatSyncFn} stat
+ * @param {typeof fs.statSync} stat
  * @param {fs.Stats} [parent] Given, a new folder is for all who may write to its parent. Else it is private.
  */
 function ensure(path, stat, parent) {

@@ -73,7 +73,7 @@ final class FileStore implements Store
     private function swapFile(string $name, ?string $expected, ?string $next, int $ttlMs): Swap
     {
         $now = Lock::now();
-        if ($this->file?->name !== $name || !$this->file?->isCurrent()) {
+        if ($this->file?->name !== $name || !$this->file->isCurrent()) {
             $this->file = $this->folder->open($name, OpenFile::IN_PLACE);
         }
         $value = $this->file === null ? null : Record::decode($this->file->read(0, $this->file->size), $now);

@@ -9,7 +9,6 @@ import { LANGUAGES, startWorker, temporaryFolder } from "./support/workers.js";
 
 const MINUTE = 60_000;
 const AS_ROOT = { skip: process.geteuid() !== 0 && "only root can act as several users" };
-const AS_USERS = { skip: AS_ROOT.skip || (process.version.startsWith("v20.") && "Node 20 refuses to change its user") };
 const [ALICE, BOB, TEAM] = [60_001, 60_002, 60_003];
 
 const modeOf = (path) => fs.statSync(path).mode & 0o7777;
@@ -71,7 +70,7 @@ for (const [language, otherLanguage] of [LANGUAGES, LANGUAGES.toReversed()]) {
       [0o1777, 0, []],
       [0o700, BOB, []],
     ]) {
-      test(`lets users share a folder of mode ${mode.toString(8)}`, AS_USERS, async (t) => {
+      test(`lets users share a folder of mode ${mode.toString(8)}`, AS_ROOT, async (t) => {
         const { folder, store: first } = await inNewFolder(t);
         const second = await startWorker(t, { language: otherLanguage, folder });
         fs.chownSync(folder, owner, TEAM);

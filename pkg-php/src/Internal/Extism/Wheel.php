@@ -12,19 +12,19 @@ namespace Holdoff\Internal\Extism;
  */
 final class Wheel
 {
-    public const REQUIREMENT = 'extism-sys==1.41.0';
+    public const REQUIREMENT = 'extism-sys==1.42.0';
 
     /** For each system and processor, pip's name for the platform and the wheel's SHA-256. */
     private const BUILDS = [
-        'glibc x86_64' => ['manylinux2014_x86_64', 'ec20105dc6f80a545b421717a89e849b80677a9337f3ed7f0367f4c89ad6e998'],
+        'glibc x86_64' => ['manylinux2014_x86_64', 'b4dc7561452269d284e36a524d2d65f12c0fe4b83a4676444e5b39c1687eaad1'],
         'glibc aarch64' => [
             'manylinux_2_28_aarch64',
-            'dadbb2530a964a83b7fcd09ced1abfd639b7fbffebce7024eb50ad47b2efce40',
+            'af20473a481f4cddef89cabf752b8a68236aad971edc26fe2fc3c673f72980cf',
         ],
-        'musl x86_64' => ['musllinux_1_2_x86_64', '1026ebecb94bdff66b8966c46396584fc8a91f9f6536faa84f92640ca91bf4c8'],
-        'musl aarch64' => ['musllinux_1_2_aarch64', '2d1be54970a257d705054e15796a79b22b4338ae313f31fa836d1e37fcec2486'],
-        'macOS x86_64' => ['macosx_10_12_x86_64', '25ed46b33b99b9a177d9abc488c1f2a8df3790d35ec8a22547d14f6bdeeda284'],
-        'macOS arm64' => ['macosx_11_0_arm64', '2f76f1cdc6eb8bb14947fbf78feb90c8f4d94f045c7677ceb4175a0f91faedf0'],
+        'musl x86_64' => ['musllinux_1_2_x86_64', '5cf4805c8ae55537d0c008704c28504e0085c7e8dc74cd51376ead751348b650'],
+        'musl aarch64' => ['musllinux_1_2_aarch64', '6e87378be498fa17ce5f9b05405a3fa67559e4e38fec2351599ccad50cdbd018'],
+        'macOS x86_64' => ['macosx_10_12_x86_64', '99b6eedcf1d2b5ddb03e68418cbb9ca71f7a4586f3779d1a5565ff7b7e2e6ac0'],
+        'macOS arm64' => ['macosx_11_0_arm64', 'e8ce6711edf7ac773a18fdfa3358543096b1163fd4c4404d022136e5f1b2092e'],
     ];
 
     private function __construct(public readonly string $platform, public readonly string $sha256)

@@ -165,6 +165,7 @@ final class GuzzleAttempt extends Attempt
             $this->call->scheduler->decide();
             $this->transport->runSoon();
         }
+        // @mago-expect analysis:redundant-comparison,impossible-condition (deciding may have moved it on)
         if ($this->stage === Stage::Kept) {
             $sink->open();
         }

@@ -135,6 +135,7 @@ final class Engine
         $this->wakeAt = (float) ($result['wakeAt'] ?? \INF);
         /** @var array<int, list<array{send: Output}>> $foretold */
         $foretold = \array_column(\array_column($result['outputs'], 'swap'), 'then', 'exchange');
+        // @mago-expect analysis:redundant-comparison,redundant-condition (a destructor may have added some)
         $this->foretold = $this->inputs === [] ? $foretold : [];
         return $result['outputs'];
     }

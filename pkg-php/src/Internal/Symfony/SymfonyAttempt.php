@@ -134,6 +134,7 @@ final class SymfonyAttempt extends Attempt
     protected function peek(int $maxBytes, float $maxMs): string
     {
         $start = '';
+        /** @var ChunkInterface|\Throwable $chunk */
         foreach ($this->chunks as $chunk) {
             $start .= $chunk instanceof ChunkInterface && \strlen($start) < $maxBytes ? $chunk->getContent() : '';
         }

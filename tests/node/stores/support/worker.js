@@ -42,7 +42,7 @@ const operations = {
 
   async increment(key, times) {
     let seen = null;
-    for (let done = 0; done < times; ) {
+    for (let done = 0; done < times;) {
       const next = String(Number(seen) + 1);
       const { swapped, value } = await store.swap(key, seen, next, 60_000);
       seen = swapped ? next : value;
