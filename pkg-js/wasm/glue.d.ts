@@ -73,8 +73,8 @@ declare interface InitOutput {
   readonly explain: (a: number, b: number) => [number, number, number];
   readonly nextHop: (a: any, b: number, c: number) => [number, number, number];
   readonly readPrefix: (a: any, b: number, c: number) => any;
-  readonly wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined_______true_: (a: number, b: number, c: any, d: any) => void;
-  readonly wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___wasm_bindgen_91b8913c81612a81___JsValue__core_18c4ffee44a5062b___result__Result_____wasm_bindgen_91b8913c81612a81___JsError___true_: (a: number, b: number, c: any) => [number, number];
+  readonly wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_: (a: number, b: number, c: any, d: any) => void;
+  readonly wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_: (a: number, b: number, c: any) => [number, number];
   readonly __wbindgen_exn_store: (a: number) => void;
   readonly __externref_table_alloc: () => number;
   readonly __wbindgen_externrefs: WebAssembly.Table;

@@ -316,7 +316,7 @@ var cb0 = (arg0, arg1) => {
 const a = state0.a;
 state0.a = 0;
 try {
-return wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined_______true_(a, state0.b, arg0, arg1);
+return wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_(a, state0.b, arg0, arg1);
 } finally {
 state0.a = a;
 }
@@ -393,8 +393,8 @@ const ret = arg0.then(arg1);
 return ret;
 },
 __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-// Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 63, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
-const ret = makeMutClosure(arg0, arg1, wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___wasm_bindgen_91b8913c81612a81___JsValue__core_18c4ffee44a5062b___result__Result_____wasm_bindgen_91b8913c81612a81___JsError___true_);
+// Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 61, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+const ret = makeMutClosure(arg0, arg1, wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_);
 return ret;
 },
 __wbindgen_generic_0000000000000002: function(arg0) {
@@ -445,15 +445,15 @@ table.set(1027, false);
         };
 }
 
-function wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___wasm_bindgen_91b8913c81612a81___JsValue__core_18c4ffee44a5062b___result__Result_____wasm_bindgen_91b8913c81612a81___JsError___true_(arg0, arg1, arg2) {
-const ret = wasm.wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___wasm_bindgen_91b8913c81612a81___JsValue__core_18c4ffee44a5062b___result__Result_____wasm_bindgen_91b8913c81612a81___JsError___true_(arg0, arg1, arg2);
+function wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_(arg0, arg1, arg2) {
+const ret = wasm.wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_(arg0, arg1, arg2);
 if (ret[1]) {
 throw takeFromExternrefTable0(ret[0]);
 }
 }
 
-function wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined_______true_(arg0, arg1, arg2, arg3) {
-wasm.wasm_bindgen_91b8913c81612a81___convert__closures_____invoke___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined___js_sys_62a915eeb12c17cf___Function_fn_wasm_bindgen_91b8913c81612a81___JsValue_____wasm_bindgen_91b8913c81612a81___sys__Undefined_______true_(arg0, arg1, arg2, arg3);
+function wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_(arg0, arg1, arg2, arg3) {
+wasm.wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_(arg0, arg1, arg2, arg3);
 }
 
 const EngineFinalization = (typeof FinalizationRegistry === 'undefined')

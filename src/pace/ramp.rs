@@ -12,7 +12,7 @@ const FIRST_BY_TIME: f64 = 3.25;
 const PATIENCE_MS: f64 = 330.0;
 /// The least time after each doubling until the next, so that a slow API has a hundred calls within half a second.
 /// The longest comes before the largest step, so that a refusal can prevent it.
-const PAUSES_MS: [f64; 5] = [35.0, 20.0, 15.0, 48.0, 500.0];
+const PAUSES_MS: [f64; 5] = [30.0, 16.0, 14.0, 58.0, 500.0];
 const LAST_STEP: u8 = 30;
 /// The start lasts for so many answers, which have then earned at least so many calls in flight.
 const START: (f32, f32) = (100.0, 46.0);

@@ -243,6 +243,16 @@ fn one_caller_under_a_long_sliding_window_is_refused_less_than_a_plain_loop() {
 }
 
 #[test]
+fn a_job_that_only_grazes_an_unstated_limit_is_hardly_slowed() {
+    let job =
+        Job { callers: 13, one_way_ms: 65.0, work: (12.0, 38.0), ..sized(Kind::Fixed, Tells::Wait, 163.0, 2_000.0) };
+    expect("callers that just reach the limit", 0.2, 1.15, Job { calls: 1_600, ..job });
+    let far = Job { callers: 14, one_way_ms: 116.0, work: (160.0, 475.0), calls: 2_350, ..Job::default() };
+    let limits = vec![Limiter::new(Kind::Fixed, 243.0, 10_000.0)];
+    expect("the same from afar, with bare 429s", 1.0, 1.10, Job { limits, tells: Tells::Nothing, ..far });
+}
+
+#[test]
 fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
     for tells in UNSTATED {
         let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };

@@ -1,5 +1,7 @@
 //! Random jobs over the whole range of limits, windows, latencies and callers, each beside a plain retry loop.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use serde_json::json;
 
@@ -36,10 +38,11 @@ fn job(seed: u64) -> Job {
 }
 
 /// Runs the jobs, and returns those that were worse than the plain loop on both refusals and time.
-fn sweep(jobs: u64, is_report: bool) -> Vec<String> {
+fn sweep(seeds: Range<u64>, is_report: bool) -> Vec<String> {
     let mut worse = Vec::new();
     let mut sums = [0.0; 4];
-    for job in (0..jobs).map(job) {
+    let jobs = seeds.end - seeds.start;
+    for job in seeds.map(job) {
         let (ours, least_ms) = (job.run(), job.least_ms());
         assert_eq!((ours.lost, ours.early), (0, 0), "job {}: lost and early calls", job.seed);
         // The plain loop's collisions take long to simulate.
@@ -63,11 +66,11 @@ fn sweep(jobs: u64, is_report: bool) -> Vec<String> {
 
 #[test]
 fn no_job_loses_a_call_or_is_worse_than_a_plain_loop_on_both_counts() {
-    assert_eq!(sweep(300, false), Vec::<String>::new());
+    assert_eq!(sweep(0..300, false), Vec::<String>::new());
 }
 
 #[test]
 #[ignore = "takes minutes, and prints the figures in docs/pacing.md"]
 fn two_thousand_jobs() {
-    println!("Worse on both counts: {:#?}", sweep(2_000, true));
+    println!("Worse on both counts: {:#?}", sweep(200_000..202_000, true));
 }

@@ -80,6 +80,12 @@ impl History {
         self.runs.iter().filter(|run| picks(run)).map(|run| f64::from(run.calls)).sum()
     }
 
+    /// The calls that went after `time`. A run that spans it counts in part.
+    pub fn calls_after(&self, time: f64) -> f64 {
+        let part = |run: &Run| ((run.to() - time) / f64::from(run.span_ms)).min(1.0);
+        self.runs.iter().filter(|run| run.to() > time).map(|run| (part(run) * f64::from(run.calls)).ceil()).sum()
+    }
+
     /// Whether it has lost its first refusals.
     pub fn is_cut(&self) -> bool {
         self.refusals.len() >= MOST_REFUSALS
@@ -132,8 +138,8 @@ impl History {
     pub fn refused(&mut self, refusal: Refusal) {
         let place = self.refusals.partition_point(|known| known.sent <= refusal.sent);
         self.refusals.insert(place, refusal);
-        let is_inner = |three: &[Refusal]| self.place_of(three[0].sent) == self.place_of(three[2].sent);
-        if let Some(place) = self.refusals.windows(3).position(is_inner) {
+        let is_inner = |[first, _, last]: &[Refusal; 3]| self.place_of(first.sent) == self.place_of(last.sent);
+        if let Some(place) = self.refusals.array_windows().position(is_inner) {
             let inner = self.refusals.remove(place + 1);
             self.refusals[place].depth = self.refusals[place].depth.min(inner.depth);
             self.refusals[place + 1].count = self.refusals[place + 1].count.saturating_add(inner.count);
@@ -145,14 +151,13 @@ impl History {
     /// Joins the two runs that blur least for their age, and have no refusal between them.
     fn join_two(&mut self, now: f64) {
         let mut refusals = self.refusals.iter().map(|refusal| refusal.sent).peekable();
-        let harm = |pair: &[Run]| {
-            while refusals.next_if(|&sent| sent < pair[0].to()).is_some() {}
-            let is_parted = refusals.peek().is_some_and(|&sent| sent < pair[1].from);
+        let harm = |[run, next]: &[Run; 2]| {
+            while refusals.next_if(|&sent| sent < run.to()).is_some() {}
+            let is_parted = refusals.peek().is_some_and(|&sent| sent < next.from);
             // Age counts for little, since a sliding window's slots come back by the calls of a whole period ago.
-            f64::from(pair[0].joined(&pair[1]).blur_ms) / (now - pair[1].from + 20.0).sqrt()
-                + PARTED_HARM * f64::from(is_parted)
+            f64::from(run.joined(next).blur_ms) / (now - next.from + 20.0).sqrt() + PARTED_HARM * f64::from(is_parted)
         };
-        let harms = self.runs.windows(2).map(harm).enumerate();
+        let harms = self.runs.array_windows().map(harm).enumerate();
         if let Some((place, _)) = harms.min_by(|one, other| one.1.total_cmp(&other.1)) {
             let next = self.runs.remove(place + 1);
             self.runs[place] = self.runs[place].joined(&next);

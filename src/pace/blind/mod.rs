@@ -119,7 +119,7 @@ impl Blind {
         let is_believed = (wait_ms > 0.0 && !self.streak.has_strays()) || is_crowd || self.streak.shows_a_limit();
         if self.model.is_none() && is_believed {
             self.is_wary = self.streak.has_strays();
-            self.model = Some(Box::new(self.first_model(report, Some(laneless).filter(|_| !had_lane), traffic)));
+            self.model = Some(Box::new(self.first_model(report, (!had_lane).then_some(laneless), traffic)));
         } else if self.is_wary && wait_ms == 0.0 && self.streak.refusals_in(5) < 2 {
             return self.take_back(ticket, report);
         }

@@ -143,7 +143,7 @@ impl Model {
         // Every guess can be wrong, so after a refusal calls go one at a time, and then ever more.
         let (timeline, unsure) = (self.timeline(traffic, now), self.unsure(traffic, now));
         let odds = self.odds(&fit.belief, &timeline, traffic, now);
-        let served = (self.history.calls(|run| run.from > self.last_refused) - unsure).max(0.0);
+        let served = (self.history.calls_after(self.last_refused) - unsure).max(0.0);
         if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > self.most_risk(served, now) {
             return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
         }
@@ -193,9 +193,7 @@ impl Model {
         // A guess can follow a bucket's size as it changes, but not its rate, so one that gave more is learnt anew.
         let has_grown =
             |guess: &Guess| matches!(guess.shape, Shape::Bucket { .. }) && guess.settled_at > self.last_refused;
-        if self.likeliest().is_some_and(has_grown)
-            && self.history.calls(|run| run.from > self.last_refused) >= FRESH_CALLS
-        {
+        if self.likeliest().is_some_and(has_grown) && self.history.calls_after(self.last_refused) >= FRESH_CALLS {
             self.history.forget_until(self.last_refused);
             self.fit = None;
         }
@@ -230,7 +228,7 @@ impl Model {
     fn unsure(&self, traffic: &Traffic, now: f64) -> f64 {
         let overtaken = self.history.refusals.last().map_or(LONG_AGO, |last| last.sent - 0.2 * self.echo_ms - 3.0);
         let sure_until = overtaken.max(now - self.patience_ms());
-        self.history.calls(|run| run.to() > sure_until).min(f64::from(traffic.in_flight + traffic.strangers))
+        self.history.calls_after(sure_until).min(f64::from(traffic.in_flight + traffic.strangers))
     }
 
     /// When the next call has been out for longer than a refusal takes.

@@ -28,8 +28,11 @@ pub fn cost(timeline: &Timeline, unpaced: (f64, f64)) -> f64 {
     let together = mixed(refused + unpaced.0, served + unpaced.1) - mixed(unpaced.0, unpaced.1);
     let fit = if unpaced.0 * served > unpaced.1 * refused { together } else { own };
 
-    let varied =
-        if history.refusals.windows(2).any(|pair| pair[0].wait_ms != pair[1].wait_ms) { VARIED_WAITS } else { 0.0 };
+    let varied = if history.refusals.array_windows().any(|[one, next]| one.wait_ms != next.wait_ms) {
+        VARIED_WAITS
+    } else {
+        0.0
+    };
     PRIOR + fit + log(refused + served + 1.0) / 2.0 + varied
 }
 

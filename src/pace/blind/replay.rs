@@ -1,7 +1,9 @@
 //! Playing a history against one shape of limiter: the load at which each call was served or refused.
 
+use libm::log;
+
 use super::guess::{Guess, Trial};
-use super::history::{Refusal, Run};
+use super::history::{History, Refusal, Run};
 use super::meter::Meter;
 use super::shape::Shape;
 use super::timeline::{Curve, Span, Timeline};
@@ -44,7 +46,20 @@ pub fn replay(shape: Shape, timeline: &Timeline, most_cost: f64) -> Option<Guess
             return None;
         }
     }
+    trial.guess.cost += luck(&trial.guess, history);
     Some(trial.finish())
+}
+
+/// A bound on calls in flight, or a bucket of one, refuses at a load that the log is too coarse to show. This is the
+/// cost of its having spared so many such calls before the first refusal.
+fn luck(guess: &Guess, history: &History) -> f64 {
+    let Some(first) = history.refusals.first().filter(|_| !history.is_cut()) else { return 0.0 };
+    let was_at_risk = |run: &Run| match guess.shape {
+        Shape::Crowd => run.depth >= first.depth,
+        Shape::Bucket { spacing } => guess.served < 2.0 && run.depth > 1 && f64::from(run.blur_ms) > spacing,
+        _ => false,
+    };
+    log(1.0 + history.calls(|run| run.to() < first.sent - f64::from(first.trip_ms) && was_at_risk(run)))
 }
 
 impl Meter<'_> {

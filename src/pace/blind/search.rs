@@ -185,18 +185,18 @@ impl<'a> Search<'a> {
 
     /// Halves the gap that is widest for how likely its ends are. Few rates fit, so buckets get turns of their own.
     fn refine(&mut self, only_buckets: bool) {
-        let urge = |pair: &[Sample]| {
-            let Sample { family, gap, .. } = pair[0];
+        let urge = |[sample, next]: &[Sample; 2]| {
+            let Sample { family, gap, .. } = *sample;
             let is_wide = match family {
                 Family::Bucket => gap > 5e-5,
                 Family::Sliding | Family::Opened => !only_buckets && gap > 5e-4,
                 Family::Fixed { from, to, .. } => !only_buckets && gap * (to - from) > 8.0,
                 Family::One(_) => false,
             };
-            let cost = pair[0].cost().min(pair[1].cost());
+            let cost = sample.cost().min(next.cost());
             if is_wide && cost < NEVER { cost - 2.5 * log(gap) } else { NEVER }
         };
-        let urges = self.samples.windows(2).map(urge).enumerate().filter(|urge| urge.1 < NEVER);
+        let urges = self.samples.array_windows().map(urge).enumerate().filter(|urge| urge.1 < NEVER);
         if let Some((place, _)) = urges.min_by(|one, other| one.1.total_cmp(&other.1)) {
             self.split(place, self.samples[place].gap / 2.0);
         }
