@@ -10,8 +10,9 @@ const AFTER_FAULT_MS: [f64; 4] = [90.0, 360.0, 1_500.0, 8_500.0];
 const SPREAD: f64 = 0.25;
 /// Pacing does most of the waiting after a refusal, so the call's own wait starts short.
 const AFTER_REFUSAL: Backoff = Backoff { base_ms: 20.0, cap_ms: 30_000.0, full_jitter: false, added_jitter_ms: 10.0 };
-/// After so many refusals in a row, every other stated wait ends up to so much earlier in the next second.
+/// After so many refusals in a row, other processes probably come first each time.
 const LOCKED_ROUNDS: u32 = 4;
+/// How much earlier in the second such a process tries next.
 const STEP_BACK_MS: f64 = 150.0;
 
 /// The wait after a call's `faults`th fault.
@@ -36,11 +37,15 @@ pub fn span_ms(declared: Option<Backoff>, retries: u32) -> f64 {
 /// What is added to a stated wait, so that those who were refused together do not come back together.
 /// `rounds` is how many calls were refused one after another before this one.
 pub fn jitter(wait_ms: f64, rounds: u32, rng: &mut Rng) -> f64 {
-    // A wait in whole seconds brings a process back at the same point of each second, perhaps always just after others.
-    if rounds >= LOCKED_ROUNDS && rounds.is_multiple_of(2) && wait_ms > 0.0 && wait_ms % 1_000.0 == 0.0 {
-        return 1_000.0 - STEP_BACK_MS * rng.f64();
+    if rounds < LOCKED_ROUNDS {
+        3.0 + rng.f64() * (wait_ms / 100.0).clamp(5.0, 250.0)
+    } else if rounds.is_multiple_of(2) && wait_ms > 0.0 && wait_ms % 1_000.0 == 0.0 {
+        // Whole seconds bring a process back at the same point of each second, perhaps always just after others.
+        1_000.0 - STEP_BACK_MS * rng.f64()
+    } else {
+        // Those who were served come back with no jitter, and can take every slot in a few milliseconds.
+        rng.f64()
     }
-    3.0 + rng.f64() * (wait_ms / 100.0).clamp(5.0, 250.0)
 }
 
 fn generic_bound(nth: u32) -> f64 {

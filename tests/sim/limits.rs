@@ -235,6 +235,16 @@ fn a_process_that_others_crowd_out_loses_no_call() {
 }
 
 #[test]
+fn a_lone_call_gets_its_turn_among_processes_that_know_the_reset() {
+    for (tells, one_way_ms, seed) in [(Tells::Epoch, 10.0, 7_010), (Tells::Precise, 0.5, 7_016)] {
+        let limits = vec![Limiter::new(Kind::Fixed, 10.0, 2_000.0).beside(0.33)];
+        let job = Job { seed, limits, tells, processes: 7, callers: 7, one_way_ms, ..Job::default() };
+        assert_eq!(job.run().lost, 0, "{tells:?}");
+        expect(&format!("seven processes with one caller each, {tells:?}"), 50.0, 1.1, job);
+    }
+}
+
+#[test]
 fn one_caller_under_a_long_sliding_window_is_refused_less_than_a_plain_loop() {
     let options = json!({ "maxWaitMs": "Infinity" });
     let job = Job { callers: 1, calls: 2_500, options, ..sized(Kind::Sliding, Tells::Wait, 450.0, 900_000.0) };

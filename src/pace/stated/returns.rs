@@ -98,15 +98,17 @@ impl Gauge {
             self.scouted_span_ms = self.span_ms;
         }
         let first_of_burst = std::mem::take(&mut self.confirmed) || charge.behind == 0.0;
-        if !charge.borrowed || charge.scout || self.unit != Unit::Requests || self.crowding(now) > 1.3 {
+        if !charge.borrowed || charge.scout || self.unit != Unit::Requests {
             return;
         }
+        let is_crowded = self.crowding(now) > 1.3;
         match &mut self.refill {
             // A bucket would have had a slot sooner.
             Some(refill) if wait_ms > Some(1_000.0 + 3.0 / refill.per_ms) && !answer.ask.refills_evenly => {
                 self.stop_refill(self.size, now);
                 (self.misreads, self.scouted_span_ms) = (self.misreads.saturating_add(1), self.span_ms);
             }
+            _ if is_crowded => {}
             Some(refill) if first_of_burst => {
                 (refill.per_ms, refill.witnessed) = (refill.per_ms * 0.9, true);
                 (self.base, self.proportion) = (None, Proportion::REFUTED);
