@@ -123,6 +123,9 @@ function memoryTable(Site $site, Fpm $fpm, Mock $mock, int $requests): string
 {
     $page = page($site, PAGES['Guzzle'][1]);
     $memory = $site->script('report(memoryKb());');
+    // Most workers find the engine compiled. The one that compiles it keeps more memory.
+    microsecondsFor($fpm, $page, $mock);
+    $fpm->reload();
     $table = "| After requests | The worker's anonymous memory |\n|---|---|\n";
     for ($done = 1; $done <= $requests; $done++) {
         microsecondsFor($fpm, $page, $mock);
