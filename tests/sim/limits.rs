@@ -253,6 +253,14 @@ fn one_caller_under_a_long_sliding_window_is_refused_less_than_a_plain_loop() {
 }
 
 #[test]
+fn a_wait_of_minutes_is_not_put_down_to_a_window_of_seconds() {
+    let (options, limited) =
+        (json!({ "maxWaitMs": "Infinity" }), sized(Kind::Sliding, Tells::Wait, 1_509.0, 900_000.0));
+    let job = Job { callers: 1, calls: 6_000, one_way_ms: 67.0, work: (10.0, 29.0), options, ..limited };
+    expect("a wait of minutes", 0.05, 1.005, job);
+}
+
+#[test]
 fn a_job_that_only_grazes_an_unstated_limit_is_hardly_slowed() {
     let job =
         Job { callers: 13, one_way_ms: 65.0, work: (12.0, 38.0), ..sized(Kind::Fixed, Tells::Wait, 163.0, 2_000.0) };

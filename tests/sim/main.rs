@@ -5,4 +5,5 @@ mod sharing;
 mod sweep;
 mod traces;
 mod troubles;
+mod weakest;
 mod world;

@@ -12,6 +12,9 @@ const WINDOWS_S: [f64; 8] = [1.0, 1.0, 2.0, 5.0, 10.0, 60.0, 300.0, 900.0];
 const MOST_CALLS: f64 = 6_000.0;
 /// The careful start may cost this much.
 const START_MS: f64 = 500.0;
+/// No rule was fitted to these seeds.
+const UNTUNED: Range<u64> = 400_000..405_000;
+const RERUNS: u64 = 32;
 
 fn between(rng: &mut Rng, least: f64, most: f64) -> f64 {
     least * (most / least).powf(rng.f64())
@@ -37,40 +40,48 @@ fn job(seed: u64) -> Job {
     }
 }
 
-/// Runs the jobs, and returns those that were worse than the plain loop on both refusals and time.
-fn sweep(seeds: Range<u64>, is_report: bool) -> Vec<String> {
-    let mut worse = Vec::new();
-    let mut sums = [0.0; 4];
-    let jobs = seeds.end - seeds.start;
-    for job in seeds.map(job) {
-        let (ours, least_ms) = (job.run(), job.least_ms());
-        assert_eq!((ours.lost, ours.early), (0, 0), "job {}: lost and early calls", job.seed);
-        // The plain loop's collisions take long to simulate.
-        if !is_report && (ours.refused == 0 || ours.ms <= least_ms + START_MS) {
-            continue;
-        }
-        let plain = job.run_with(Client::Plain);
-        let share = |refused: usize| 100.0 * refused as f64 / job.calls as f64;
-        let figures = [share(ours.refused), ours.ms / least_ms, share(plain.refused), plain.ms / least_ms];
-        sums.iter_mut().zip(figures).for_each(|(sum, figure)| *sum += figure / jobs as f64);
-        if ours.refused > plain.refused && ours.ms > plain.ms + START_MS {
-            let Limiter { kind, size, window_ms, .. } = job.limits[0];
-            worse.push(format!("job {}, {kind:?}, {:?}, {size} in {window_ms} ms: {figures:.2?}", job.seed, job.tells));
-        }
-    }
-    if is_report {
-        println!("Means of refusals in 100 calls and of time over the least, for holdoff and the loop: {sums:.2?}");
-    }
-    worse
+/// Refusals in a hundred calls, and the time.
+fn figures(job: &Job, client: Client) -> [f64; 2] {
+    let figures = job.run_with(client);
+    assert_eq!((figures.lost, figures.early), (0, 0), "job {}: lost and early calls", job.seed);
+    [100.0 * figures.refused as f64 / job.calls as f64, figures.ms]
+}
+
+fn is_worse(ours: [f64; 2], plain: [f64; 2]) -> bool {
+    ours[0] > plain[0] && ours[1] > plain[1] + START_MS
+}
+
+/// The mean figures of a job with other start times and latencies, which shows whether one run was chance.
+fn mean_figures(job: &Job, client: Client) -> [f64; 2] {
+    let runs = (1..=RERUNS).map(|run| figures(&Job { seed: job.seed + (run << 32), ..job.clone() }, client));
+    runs.fold([0.0; 2], |means, run| [0, 1].map(|place| means[place] + run[place] / RERUNS as f64))
 }
 
 #[test]
 fn no_job_loses_a_call_or_is_worse_than_a_plain_loop_on_both_counts() {
-    assert_eq!(sweep(0..300, false), Vec::<String>::new());
+    for job in (0..300).map(job) {
+        let ours = figures(&job, Client::Holdoff);
+        // The plain loop's collisions take long to simulate.
+        let could_be_worse = is_worse(ours, [0.0, job.least_ms()]);
+        assert!(!(could_be_worse && is_worse(ours, figures(&job, Client::Plain))), "job {}: {ours:?}", job.seed);
+    }
 }
 
 #[test]
 #[ignore = "takes minutes, and prints the figures in docs/pacing.md"]
-fn two_thousand_jobs() {
-    println!("Worse on both counts: {:#?}", sweep(200_000..202_000, true));
+fn thousands_of_jobs() {
+    let mut sums = [0.0; 4];
+    for job in UNTUNED.map(job) {
+        let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| figures(&job, client));
+        let least_ms = job.least_ms();
+        let figures = [ours[0], ours[1] / least_ms, plain[0], plain[1] / least_ms];
+        sums.iter_mut().zip(figures).for_each(|(sum, figure)| *sum += figure);
+        if is_worse(ours, plain) {
+            let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| mean_figures(&job, client));
+            println!("Job {} is worse on both counts: {figures:.3?}. Its means: {ours:.2?}, {plain:.2?}", job.seed);
+            assert!(!is_worse(ours, plain), "job {} is worse in the mean too", job.seed);
+        }
+    }
+    let means = sums.map(|sum| sum / UNTUNED.count() as f64);
+    println!("Means of refusals in 100 calls and of time over the least, for holdoff and the loop: {means:.2?}");
 }

@@ -102,6 +102,17 @@ fn frequent_random_refusals_cost_no_more_than_in_a_plain_loop() {
 }
 
 #[test]
+fn refusals_that_slowing_does_not_cure_do_not_slow_a_job_without_end() {
+    let some: Trouble = |_, _, rng| (rng.f64() < 0.1).then_some(429);
+    let many: Trouble = |_, _, rng| (rng.f64() < 0.3).then_some(429);
+    // Each of these runs first takes its refusals for a limit.
+    for (trouble, seed, most_ms) in [(some, 325, 10_000.0), (some, 338, 10_000.0), (many, 173, 300_000.0)] {
+        let ms = Job { seed, trouble, calls: 600, ..unlimited() }.run().ms;
+        assert!(ms < most_ms, "seed {seed}: {ms} ms");
+    }
+}
+
+#[test]
 fn the_budget_keeps_retries_that_do_not_help_a_small_share() {
     let trouble = |request: &Request, _: f64, _: &mut Rng| request.id.is_multiple_of(3).then_some(500);
     let figures = Job { trouble, calls: 6_000, per_second: Some(300.0), ..unlimited() }.run();

@@ -21,6 +21,11 @@ const MOST_DOUBT: f64 = 0.1;
 /// that gives this process several calls.
 const STEADY_LEAD: f64 = 3.0;
 const WINDOW_LEAD: f64 = 6.0;
+/// A guess whose quota keeps changing fits random refusals too. So past this cost, it must lead noise by this much of
+/// the rest.
+const LOOSE_FIT: (f64, f64) = (30.0, 0.15);
+/// Strays do not explain a server that refused so many calls for each that it served.
+const PAST_STRAYS: f64 = 1.5;
 
 /// What is known beside the history.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -81,8 +86,10 @@ impl Belief {
         };
         // A stated wait already makes room for others.
         let is_bare = timeline.history.refusals.last().is_some_and(|last| last.wait_ms == 0.0);
-        let is_open = is_bare && !has_strays && !hints.is_crowd && !self.likeliest().is_some_and(explains);
+        let may_be_strays = has_strays && hints.unpaced.0 <= PAST_STRAYS * hints.unpaced.1;
+        let is_open = is_bare && !may_be_strays && !hints.is_crowd && !self.likeliest().is_some_and(explains);
         self.rivals = if is_open { Rivals::in_history(timeline) } else { Rivals::Unseen };
-        self.noise = if self.rivals == Rivals::Unseen { 1.0 / (1.0 + exp(lead)) } else { 0.0 };
+        let needed_lead = (self.cost - LOOSE_FIT.0).max(0.0) * LOOSE_FIT.1;
+        self.noise = if self.rivals == Rivals::Unseen { 1.0 / (1.0 + exp(lead - needed_lead)) } else { 0.0 };
     }
 }

@@ -23,10 +23,12 @@ const SLIP_GROWTH: (f64, f64) = (0.7, 3.0);
 const STRAY: (f64, f64) = (1.5, 1.0);
 /// The cost of a refusal with no load at all, on top of that of a change.
 const STRANGER: f64 = 2.5;
-/// The cost of a stated wait that is too short, and of one that is too long. Some servers always state the same.
-const SHORT_WAIT: f64 = 4.5;
+/// The cost of a stated wait that does not fit, and of one that is too long and could be the same in every refusal.
+const WRONG_WAIT: f64 = 4.5;
 const LONG_WAIT: f64 = 2.5;
 const ALL_LONG_WAITS: f64 = 6.0;
+/// A wait that is the same in every refusal is no longer than this, or a multiple of it.
+const ROUND_WAIT_MS: f64 = 5_000.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Guess {
@@ -179,18 +181,17 @@ impl Trial {
         self.surely.1 = self.surely.1.min(most);
     }
 
-    /// Whether the last refusal may have had nothing to do with the limit.
-    pub fn may_be_stray(&self) -> bool {
-        self.owed > 0.0
-    }
-
     /// The server stated a wait that is so much longer than the guess stays closed, rounding aside.
     pub fn told(&mut self, wait_ms: f64, excess_ms: f64, weight: f64) {
-        let could_be_constant = wait_ms <= 5_000.0 || wait_ms % 5_000.0 == 0.0;
-        if excess_ms < 0.0 || (excess_ms > 0.0 && !could_be_constant) {
-            self.guess.cost += weight * SHORT_WAIT;
-        } else if excess_ms > 0.0 {
+        let could_be_constant = wait_ms <= ROUND_WAIT_MS || wait_ms % ROUND_WAIT_MS == 0.0;
+        if excess_ms == 0.0 || (could_be_constant && self.may_be_stray()) {
+            return;
+        }
+        if could_be_constant && excess_ms > 0.0 {
             self.long_waits += weight * LONG_WAIT;
+        } else {
+            // The longer a wait is, the less likely is its figure by chance.
+            self.guess.cost += weight * (WRONG_WAIT + log(wait_ms / ROUND_WAIT_MS).max(0.0));
         }
     }
 
@@ -205,6 +206,11 @@ impl Trial {
             volatility: (self.changes - self.strays) / (self.closures + 1.0),
             ..self.guess
         }
+    }
+
+    /// Whether the last refusal may have had nothing to do with the limit.
+    fn may_be_stray(&self) -> bool {
+        self.owed > 0.0
     }
 
     /// The quota is not what it was. Each change makes the next less of a surprise.

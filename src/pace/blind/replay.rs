@@ -24,7 +24,7 @@ pub fn replay(shape: Shape, timeline: &Timeline, most_cost: f64) -> Option<Guess
         while let Some(refusal) = refusals.next_if(is_due) {
             let (load, most) = meter.refused_loads(refusal, last);
             trial.refused(load, most.max(load), refusal);
-            if refusal.wait_ms > 0.0 && !trial.may_be_stray() {
+            if refusal.wait_ms > 0.0 {
                 trial.told(
                     refusal.wait_ms.into(),
                     meter.excess_ms(refusal, &trial.guess, load),

@@ -15,6 +15,10 @@ const SIGNS: (f64, f64) = (-1.0, 6.0);
 const LATE_REFUSAL: f64 = 0.5;
 const QUICK_SERVICE: f64 = -0.7;
 const CLOSURE: f64 = -0.25;
+/// Slowing does not cure random refusals, and would go on without end. So once two calls take so many times as long as
+/// "just after", rivals are tested often, and a test that is served counts for more: the most signs, and its signs.
+const SLOW: f64 = 12.0;
+const WHEN_SLOW: (f64, f64) = (3.7, -2.0);
 /// The rate is that of so many last served calls, less this share and the share of them that were refused.
 const RATE_CALLS: f64 = 16.0;
 const CUT: f64 = 0.1;
@@ -44,9 +48,11 @@ impl Rivals {
             } else {
                 signs += count * if refusal.sent - last < count * soon_ms { 1.0 } else { LATE_REFUSAL };
             }
+            let two_calls_ms = refusal.sent - sent.time((sent.count(refusal.sent) - 1.0).max(1.0));
+            let (most, quick) = if two_calls_ms > SLOW * soon_ms { WHEN_SLOW } else { (SIGNS.1, QUICK_SERVICE) };
             let next = history.refusals.get(place + 1).map_or(NEVER, |next| next.sent);
             let served = served_by(next.min(refusal.sent + soon_ms)) - served_by(refusal.sent);
-            signs = (signs.min(SIGNS.1) + QUICK_SERVICE * served.min(3.0)).max(SIGNS.0);
+            signs = (signs.min(most) + quick * served.min(3.0)).max(SIGNS.0);
             last = refusal.sent;
         }
         match signs {

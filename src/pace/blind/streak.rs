@@ -38,7 +38,8 @@ impl Streak {
         if refused {
             self.doubt_until = report.now + doubt_ms(report.round_trip_ms());
         }
-        let was_alone = self.refusals as u8 == 0x80;
+        // Two calls were served before it, and seven since.
+        let was_alone = self.refusals & 0b11_1111_1111 == 0b00_1000_0000;
         self.strays = self.strays.max(was_alone.into());
         self.refusals = self.refusals << 1 | u32::from(refused);
         self.served += f64::from(!refused);
