@@ -71,11 +71,12 @@ impl Host {
 
     fn swap(&mut self, swap: &Value) {
         let (exchange, now) = (&swap["exchange"], START + self.now);
-        let swapped = !swap["next"].is_null() && swap["expected"] == self.stored;
+        let is_expected = swap["expected"] == self.stored;
+        let swapped = is_expected && !swap["next"].is_null();
         if swapped {
             self.stored = swap["next"].clone();
         }
-        if let Some(sends) = swap["then"].as_array().filter(|_| swapped) {
+        if let Some(sends) = swap["then"].as_array().filter(|_| is_expected) {
             self.waiting_inputs.push(json!({ "sent": { "exchange": exchange, "at": self.now, "now": now } }));
             return self.log.extend(sends.iter().map(|send| (self.now, send.clone())));
         }

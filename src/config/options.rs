@@ -37,6 +37,7 @@ pub struct Options {
     pub safe: Option<bool>,
     pub cost: Vec<(String, f64)>,
     pub priority: f64,
+    pub is_web: bool,
 }
 
 impl Options {
@@ -46,7 +47,12 @@ impl Options {
             Context::Web => Some(WEB_MAX_WAIT_MS),
             Context::Browser => Some(0.0),
         };
-        Self { max_wait_ms, ..Self::default() }.overlaid("options", given, &[&CLIENT_KEYS[..], &HOST_KEYS].concat())
+        let is_web = matches!(context, Context::Web);
+        Self { max_wait_ms, is_web, ..Self::default() }.overlaid(
+            "options",
+            given,
+            &[&CLIENT_KEYS[..], &HOST_KEYS].concat(),
+        )
     }
 
     pub fn for_call(&self, given: &Value) -> Result<Self, String> {
@@ -73,6 +79,7 @@ impl Options {
             priority: node
                 .read("priority", |node| node.value.as_f64().ok_or_else(|| node.must_be("a number")))?
                 .unwrap_or(0.0),
+            is_web: self.is_web,
         })
     }
 }

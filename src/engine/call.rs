@@ -83,6 +83,7 @@ impl Call {
             limit: options.limit,
             presumed_limit: target.profile.limit,
             refills_evenly: target.profile.refills_evenly,
+            is_web: options.is_web,
         };
         Box::new(Self {
             id,

@@ -34,8 +34,8 @@ use crate::decide::Processed;
 use crate::pace::NEVER;
 use crate::reason::Reason;
 
-/// JavaScript neither blocks nor starts an engine twice, and its wasm is smaller without the code for that.
-const IS_FOR_JS: bool = cfg!(feature = "js");
+/// JavaScript neither blocks nor serves PHP's web requests, and its wasm is smaller without the code for that.
+pub(crate) const IS_FOR_JS: bool = cfg!(feature = "js");
 
 type Calls = FxHashMap<u64, Box<Call>>;
 

@@ -1,12 +1,14 @@
 //! Moving an account's queue: at once on this process's own record, or in agreement with a shared store.
 
-use super::plan::plan;
+use super::account::Account;
+use super::call::Stage;
+use super::plan::{Plan, plan};
 use super::protocol::{Output, Time};
 use super::timers::Owner;
 use super::{Engine, IS_FOR_JS};
 use crate::pace::NEVER;
 use crate::reason::Reason;
-use crate::share::{Demand, RENEWAL_MS, Reply, Swap, store_key};
+use crate::share::{Demand, Flight, RENEWAL_MS, Reply, Swap, store_key};
 
 /// A clock that is this far from the store's is worth an event.
 const SKEW_MS: f64 = 60_000.0;
@@ -19,17 +21,9 @@ impl Engine {
             self.store_failed(exchange);
         }
         let number = self.next_number();
+        let (swap, mut offer) = self.plan_with_store(key, number);
         let account = self.accounts.get(key);
         account.stirred = false;
-        let local = &mut account.local;
-        let demand = Demand { calls: account.calls, urgent: local.queue.is_urgent(), waiting: local.queue.len() };
-        let mut offer = None;
-        let swap = account.replica.update(number, now, demand, |record, at| {
-            let plan = plan(local, &mut self.calls, record, at);
-            let decided = !plan.is_empty();
-            offer = Some(plan);
-            (decided, local.queue.classes.iter().filter_map(|class| class.hold).map(|hold| hold.awaits_answer).max())
-        });
         if let Some(Swap { expected, next, ttl_ms, binding }) = swap {
             if let Some(plan) = offer.take_if(|_| binding) {
                 account.offer = plan;
@@ -49,6 +43,40 @@ impl Engine {
             self.commit(key, plan);
         }
         self.set_account_timer(key);
+    }
+
+    /// What to ask of the store, as exchange `number`, and the plan if one was made.
+    fn plan_with_store(&mut self, key: u64, number: u64) -> (Option<Swap>, Option<Plan>) {
+        let now = self.time.now;
+        let waived = if IS_FOR_JS { None } else { self.waive(key) };
+        let Account { local, replica, calls, .. } = self.accounts.get(key);
+        let (urgent, waiting, could_waive) = (local.queue.is_urgent(), local.queue.len(), waived.is_some());
+        if let Some((id, flight)) = waived
+            && let Some(swap) = replica.confirm(number, now)
+        {
+            local.queue.classes.clear();
+            self.calls.get_mut(&id).into_iter().for_each(|call| call.stage = Stage::Offered);
+            return (Some(swap), Some(vec![(id, Ok(flight))]));
+        }
+        let mut offer = None;
+        let swap = replica.update(number, now, Demand { calls: *calls, urgent, waiting, could_waive }, |record, at| {
+            let plan = plan(local, &mut self.calls, record, at);
+            let decided = !plan.is_empty();
+            offer = Some(plan);
+            (decided, local.queue.classes.iter().filter_map(|class| class.hold).map(|hold| hold.awaits_answer).max())
+        });
+        (swap, offer)
+    }
+
+    /// The flight of a web request's lone call, if it needs no reservation.
+    fn waive(&mut self, key: u64) -> Option<(u64, Flight)> {
+        let Account { local, replica, calls: 1, .. } = self.accounts.get(key) else { return None };
+        let call = self.calls.get(&local.queue.classes.first()?.calls.first()?.2)?;
+        let now = replica.now(self.time.now);
+        if local.outages.of(call.ask.route, now.local).is_some() {
+            return None;
+        }
+        Some((call.id, Flight::new(call.ask.clone(), replica.record().waive(&call.ask, now.record)?, now)))
     }
 
     /// The sends that follow if the account's offer is written. None unless they are all that follows, and are the same

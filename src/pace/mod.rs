@@ -6,6 +6,7 @@
 mod admit;
 mod blind;
 mod block;
+mod far_off;
 mod flights;
 mod lane;
 mod ledger;
@@ -58,6 +59,8 @@ pub struct Ask {
     pub presumed_limit: Option<Limit>,
     /// The profile says that the API's limits are token buckets.
     pub refills_evenly: bool,
+    /// It is a web request's, whose worker makes few calls and shares with many.
+    pub is_web: bool,
 }
 
 impl Ask {
@@ -143,6 +146,8 @@ pub struct Ticket {
     ration: Option<u64>,
     /// It went through a block, to see whether that still stands.
     checks_block: bool,
+    /// Nothing was reserved for it.
+    is_waived: bool,
 }
 
 /// What became of an admitted call.

@@ -69,7 +69,7 @@ impl Record {
             let traffic = self.traffic(lane, now);
             !lane.blind.is_known()
                 && lane.concurrency.is_none()
-                && lane.gauges.iter().all(|gauge| gauge.is_ample(&traffic, now))
+                && lane.gauges.iter().all(|gauge| gauge.is_ample(&traffic, now, 0.0))
         };
         self.ramp.is_ample(self.flights.total()) && self.rations.is_empty() && self.lanes.iter().all(is_ample)
     }

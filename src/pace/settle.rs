@@ -6,6 +6,7 @@ use super::lane::Lane;
 use super::record::{MEMORY_MS, Record};
 use super::stated::{Answer, Gauge};
 use super::{Ask, Report, Ticket};
+use crate::engine::IS_FOR_JS;
 use crate::reading::{Reach, Reading, Verdict};
 
 const MOST_LANES: usize = 48;
@@ -18,7 +19,9 @@ impl Record {
     /// Frees a call's reservation, and learns from its answer.
     pub fn settle(&mut self, ask: &Ask, ticket: &Ticket, report: &Report) {
         let berth = self.current(ticket.berth);
-        self.flights.land(report.owner, berth);
+        if !ticket.is_waived {
+            self.flights.land(report.owner, berth);
+        }
         if let Some(ration) = self.rations.iter_mut().find(|ration| Some(ration.key) == ticket.ration) {
             ration.settle(report);
         }
@@ -46,6 +49,9 @@ impl Record {
         let answer = Answer { ask, report, reading, lead, refused };
         let mut place = self.find_lane(&answer, ticket, block);
         if let Some(found) = place {
+            if !IS_FOR_JS {
+                self.claim_unreported(found, &answer, ticket);
+            }
             self.feed(found, &answer, ticket, block.is_some());
             place = Some(self.join_alike(found, report.now));
         }

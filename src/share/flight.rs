@@ -77,6 +77,11 @@ impl Landing {
             && ask.limit.or(ask.presumed_limit).is_none_or(|limit| limit.concurrency.is_none())
     }
 
+    /// Whether the store need not hear of it.
+    pub fn is_no_news(&self, record: &Record, now: Now) -> bool {
+        record.can_do_without(&self.flight.ticket, now.record) && self.is_routine()
+    }
+
     pub fn settle(&self, record: &mut Record, now: Now) {
         let Flight { ask, ticket, sent, charged } = &self.flight;
         let (sent, landed) = (sent + now.shift(), self.at + now.shift());

@@ -21,6 +21,7 @@ const FIRST_RETRY_MS: f64 = 500.0;
 const SLOWEST_RETRY_MS: f64 = 4_000.0;
 /// A store that takes no write in this many tries is as good as down.
 const MOST_CONFLICTS: u32 = 40;
+const CONFLICTS_FOR_PAUSE: u32 = 3;
 const LONGEST_CONFLICT_PAUSE_MS: f64 = 128.0;
 /// For each other process that waits, a process leaves this long between its exchanges.
 const TURN_MS: f64 = 1.5;
@@ -38,6 +39,8 @@ pub struct Demand {
     pub waiting: usize,
     /// Some call has no time to wait.
     pub urgent: bool,
+    /// Its one call would need no reservation, if the store had all that this process knows.
+    pub could_waive: bool,
 }
 
 /// What to ask of the store.
@@ -45,14 +48,14 @@ pub struct Swap {
     pub expected: Option<String>,
     pub next: Option<String>,
     pub ttl_ms: u64,
-    /// The plan that was just made stands only if this is written.
+    /// The plan that was just made stands only if the store holds `expected`.
     pub binding: bool,
 }
 
 /// How an exchange ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reply {
-    /// `freed` says that the write dropped the reservations of a silent process.
+    /// The store holds this process's copy. `freed` says that the write dropped the reservations of a silent process.
     Written {
         freed: bool,
     },
@@ -68,11 +71,17 @@ pub struct Exchange {
     pub started: f64,
     due: f64,
     pub write: Option<Write>,
+    /// It only reads, and lets a plan stand if the store's value has not changed.
+    pub confirms: bool,
 }
 
 impl Exchange {
     pub fn new(number: u64, started: f64, write: Option<Write>) -> Self {
-        Self { number, started, due: started + TIMEOUT_MS, write }
+        Self { number, started, due: started + TIMEOUT_MS, write, confirms: false }
+    }
+
+    pub fn confirming(number: u64, started: f64) -> Self {
+        Self { confirms: true, ..Self::new(number, started, None) }
     }
 }
 
@@ -136,6 +145,12 @@ impl Link {
     /// Whether to report answers without taking the room that they make, which would shut out those who wait for it.
     pub fn gives_way(&self, demand: Demand) -> bool {
         self.owes_a_turn && !self.unwritten.is_empty() && !demand.urgent
+    }
+
+    /// Whether the store has all that this process knows, and others' writes do not keep overtaking it.
+    pub fn is_settled(&self) -> bool {
+        let is_idle = self.exchange.is_none() && self.retry_at.is_none() && self.conflicts < CONFLICTS_FOR_PAUSE;
+        is_idle && self.stored.is_some() && self.unwritten.is_empty() && self.carried.is_none()
     }
 
     /// Whether a value that could not be read is news.
@@ -235,7 +250,7 @@ impl Link {
         (self.heard_at, self.retry_at) = (now, None);
         // The first write starts from an old value and is expected to fail, and a second try soon after a read is best.
         let pause_ms = trip_ms.max(1.0) * f64::from(1u32 << self.conflicts.saturating_sub(2).min(8));
-        let pauses = conflict && self.conflicts >= 3;
+        let pauses = conflict && self.conflicts >= CONFLICTS_FOR_PAUSE;
         self.not_before = if pauses { now + pause_ms.min(LONGEST_CONFLICT_PAUSE_MS) * rng.f64() } else { now };
         self.conflicts < MOST_CONFLICTS
     }

@@ -4,14 +4,14 @@
 //! a conflict the same reports and the same queue are applied to the store's value.
 //!
 //! A lone call takes two writes, one to reserve it and one to report it. While calls come often and no limit is near, its
-//! reservation is brief, and the next call's write reports it.
+//! reservation is brief, and the next call's write reports it. A web request's may need only a read: see `pace::far_off`.
 
 use fastrand::Rng;
 
 use super::codec::{Unreadable, decode, encode};
 use super::flight::{Answer, Flight, Landing, Now};
 use super::link::{Demand, Exchange, Link, Reply, Swap, Write};
-use crate::engine::Time;
+use crate::engine::{IS_FOR_JS, Time};
 use crate::pace::Record;
 
 /// If the store's clock is further behind the record's than this, it was set back.
@@ -77,12 +77,13 @@ impl Replica {
     pub fn land(&mut self, flight: Flight, answer: Option<Answer>, time: Time) {
         self.flying -= 1;
         let landing = Landing { flight, answer, at: time.now, wall: time.wall };
+        let now = self.now(time.now);
+        if !IS_FOR_JS && landing.is_no_news(&self.record, now) {
+            return;
+        }
         match self.link.as_mut().filter(|link| link.retry_at.is_none()) {
             Some(link) => link.note(landing, self.flying > 0),
-            None => {
-                let now = self.now(time.now);
-                landing.settle(&mut self.record, now);
-            }
+            None => landing.settle(&mut self.record, now),
         }
     }
 
@@ -129,7 +130,9 @@ impl Replica {
             let retry = self.link.as_ref().is_some_and(|link| link.exchange.is_none() && link.retry_at <= Some(local));
             return (retry && demand.calls > 0).then(|| self.ask(number, local, None))?;
         };
-        if decided && demand.calls == 1 && link.is_in_routine(local) && draft.is_ample(now.record) {
+        // A saved landing would keep the next call from going with no reservation.
+        let is_lone = demand.calls == 1 && !demand.could_waive;
+        if decided && is_lone && link.is_in_routine(local) && draft.is_ample(now.record) {
             draft.make_lease_brief(self.owner, now.record);
         }
         link.set_polling(awaits_answer == Some(true), local);
@@ -141,6 +144,13 @@ impl Replica {
         }
         self.record = draft;
         (self.waiting && local >= link.poll_at()).then(|| self.ask(number, local, None))?
+    }
+
+    /// Asks whether the store still holds this process's copy. None unless that is all that it needs to ask.
+    pub fn confirm(&mut self, number: u64, local: f64) -> Option<Swap> {
+        let link = self.link.as_mut().filter(|link| link.is_settled())?;
+        link.exchange = Some(Exchange::confirming(number, local));
+        Some(Swap { expected: link.stored.clone(), next: None, ttl_ms: 0, binding: true })
     }
 
     /// The store's answer to the exchange that is under way.
@@ -168,7 +178,11 @@ impl Replica {
             self.record.clock_lead += old_offset - self.offset;
         }
         link.met = true;
-        let conflict = exchange.write.is_some();
+        if !IS_FOR_JS && exchange.confirms && (swapped || value == link.stored) {
+            link.written(self.record.other_waiters(self.owner), now, rng);
+            return Reply::Written { freed: false };
+        }
+        let conflict = exchange.write.is_some() || exchange.confirms;
         // A client that reconnects may send a swap twice, and the second finds what the first wrote.
         if let Some(write) = exchange.write.filter(|write| swapped || value.as_ref() == Some(&write.text)) {
             link.written(write.record.other_waiters(self.owner), now, rng);

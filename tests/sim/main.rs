@@ -6,4 +6,5 @@ mod sweep;
 mod traces;
 mod troubles;
 mod weakest;
+mod web;
 mod world;

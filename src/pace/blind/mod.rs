@@ -98,6 +98,11 @@ impl Blind {
         self.model.iter_mut().for_each(|model| model.served(report));
     }
 
+    /// So many calls were served that were not reported.
+    pub fn count_served(&mut self, calls: f64) {
+        self.streak.served += calls;
+    }
+
     /// A stated limit, or a cause that is no limit, has refused a call. It did not count.
     pub fn take_back(&mut self, ticket: &Ticket, report: &Report) {
         self.model.iter_mut().for_each(|model| model.take_back(report, ticket.number > 0));

@@ -39,6 +39,18 @@ impl Gauge {
         answer.refused && exhausted && self.is_dated()
     }
 
+    /// Takes all that the server has counted for our own, since calls have gone unreported. Returns how many they were.
+    pub fn claim_unreported(&mut self, answer: &Answer, charges: &[Charge]) -> f64 {
+        let stated = answer.reading.limits.iter().find(|stated| self.follows(stated) && !answer.refused);
+        let used = stated.and_then(|stated| Some(stated.limit.unwrap_or(self.size) - stated.remaining?));
+        let ours = self.used(answer.report.sent) + f64::from(self.charge_in(charges).is_none());
+        let unreported = used.map_or(0.0, |used| (used - ours).floor().max(0.0));
+        if unreported > 0.0 {
+            self.spend_late(answer.report.sent, unreported);
+        }
+        unreported
+    }
+
     fn read_terms(&mut self, stated: &StatedLimit, answer: &Answer) {
         let remaining = stated.remaining.unwrap_or(0.0);
         let at_least = remaining + if answer.refused { 0.0 } else { 1.0 };
@@ -58,9 +70,14 @@ impl Gauge {
             self.flying = f64::from(traffic.in_flight) * amount;
         }
         let mark = self.spent - self.flying + amount;
-        self.spend(answer.report.sent, amount);
-        self.base.iter_mut().for_each(|base| base.1 += amount);
+        self.spend_late(answer.report.sent, amount);
         Charge { gauge: self.id, amount, mark, behind: self.spent, borrowed: false, scout: false, witness: None }
+    }
+
+    /// The window's first sight may hold it already, so it must not pass for slots that came back.
+    fn spend_late(&mut self, time: f64, amount: f64) {
+        self.spend(time, amount);
+        self.base.iter_mut().for_each(|base| base.1 += amount);
     }
 
     fn read_count(&mut self, stated: &StatedLimit, answer: &Answer, charge: &Charge, traffic: &Traffic) {

@@ -144,6 +144,15 @@ impl Gauge {
         self.size / self.usual_cost()
     }
 
+    /// Whether it falls by one for such a call.
+    pub fn counts_only_calls(&self, ask: &Ask) -> bool {
+        self.unit == Unit::Requests && self.given_cost(ask).is_none()
+    }
+
+    pub fn counted_at(&self) -> f64 {
+        self.sight.map_or(LONG_AGO, |sight| sight.answered)
+    }
+
     pub fn shows_others(&self, now: f64) -> bool {
         now < self.others_until
     }

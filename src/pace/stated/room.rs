@@ -25,28 +25,33 @@ impl Room {
 }
 
 impl Gauge {
-    pub fn is_ample(&self, traffic: &Traffic, now: f64) -> bool {
-        self.window_ms().is_none_or(|window| window >= AMPLE_WINDOW_MS)
-            && self.room(traffic, now).is_some_and(|room| is_ample(room.left(), self.size, self.usual_cost()))
+    /// Whether it is far off, or would be with so much more of its size left.
+    pub fn is_ample(&self, traffic: &Traffic, now: f64, more: f64) -> bool {
+        let is_ample = |room: Room| is_ample(room.left() + more * self.size, self.size, self.usual_cost());
+        self.window_ms().is_none_or(|window| window >= AMPLE_WINDOW_MS) && self.room(traffic, now).is_some_and(is_ample)
     }
 
     pub(super) fn room(&self, traffic: &Traffic, now: f64) -> Option<Room> {
         let sight = self.sight?;
         let aged = if now >= self.strangers_return(traffic) { traffic.own_strangers } else { 0 };
         let [strangers, aged] = [traffic.strangers - aged, aged].map(|calls| f64::from(calls) * self.usual_cost());
-        let used = match &self.refill {
-            Some(refill) => refill.debt(now),
-            None => self.ledger.since(now - self.window_ms().unwrap_or(NEVER)),
-        };
         // Calls sent before the sight are in it, unless they were overtaken. Our own count covers that case, but
         // knows nothing of what others spend, or of what calls really cost.
         let is_exact = self.unit == Unit::Requests && !self.shows_others(now);
         let unseen = if is_exact || traffic.is_slow(self.window_ms()) { self.spent - sight.mark } else { NEVER };
         Some(Room {
-            own: self.size.max(1.0) - used - strangers,
+            own: self.size.max(1.0) - self.used(now) - strangers,
             seen: sight.remaining - self.flying.min(unseen) - strangers,
             credit: self.came_back(&sight, now) + aged,
         })
+    }
+
+    /// How much is spent by our own count.
+    pub(super) fn used(&self, now: f64) -> f64 {
+        match &self.refill {
+            Some(refill) => refill.debt(now),
+            None => self.ledger.since(now - self.window_ms().unwrap_or(NEVER)),
+        }
     }
 
     /// When the slots come back of calls that went before this gauge was known, and are not yet in its ledger.

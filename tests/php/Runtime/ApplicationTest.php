@@ -59,6 +59,26 @@ final class ApplicationTest extends SiteTestCase
         self::assertLessThanOrEqual(2, $mock->counts()['refused'], 'What one worker learnt, all should know');
     }
 
+    public function testFarFromALimitFewRequestsWriteAndAWaitStillHoldsEveryWorker(): void
+    {
+        $mock = new Mock('--limit', '100000', '--quota', '100000');
+        $this->fpm = new Fpm($this->site, workers: self::WORKERS);
+        $script = $this->site->script(self::ONE_CALL);
+        $call = fn () => $this->fpm->get($script, ['url' => $mock->url, 'key' => 'one']);
+        $recordAfterCall = function () use ($call): string {
+            self::assertTrue($call()['ok']);
+            return file_get_contents(glob("{$this->site->temporary}/holdoff-*/*.holdoff")[0]);
+        };
+
+        $records = array_map($recordAfterCall, range(1, 300));
+        self::assertLessThan(100, count(array_unique($records)));
+
+        $mock->failNext('day');
+        $outcomes = array_map($call, range(1, 3 * self::WORKERS));
+        self::assertSame(['quota_spent'], array_unique(array_column($outcomes, 'reason')));
+        self::assertSame(301, $mock->counts()['requests']);
+    }
+
     public function testPreloadingServesInPlaceOfTheLineThatAllowsFfi(): void
     {
         $mock = new Mock();

@@ -1,6 +1,7 @@
 //! A simulated job: a server, a network, and the calls made to it.
 
 use fastrand::Rng;
+use holdoff::engine::Context;
 use serde_json::Value;
 
 use super::limiter::{Kind, Limiter};
@@ -45,8 +46,11 @@ pub struct Job {
     pub callers: usize,
     /// Calls begin at this rate, however many are waiting.
     pub per_second: Option<f64>,
+    /// The time from the end of a caller's call until its next.
+    pub between_calls_ms: f64,
     pub shape: fn(&mut Request, &mut Rng),
     pub options: Value,
+    pub context: Context,
     pub processes: usize,
     pub shared: bool,
     pub store_one_way_ms: f64,
@@ -75,8 +79,10 @@ impl Default for Job {
             calls: 290,
             callers: 32,
             per_second: None,
+            between_calls_ms: 0.05,
             shape: |_, _| {},
             options: Value::Null,
+            context: Context::Process,
             processes: 1,
             shared: false,
             store_one_way_ms: 0.15,

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use holdoff::decide::Failure;
-use holdoff::engine::{Begin, Context, Engine, Event, Input, Outcome, Output, Step, Time};
+use holdoff::engine::{Begin, Engine, Event, Input, Outcome, Output, Step, Time};
 use holdoff::exports::wire;
 
 pub use self::job::{Job, Request, Trouble};
@@ -35,6 +35,7 @@ pub struct Figures {
     pub outcomes: Vec<Outcome>,
     pub events: Vec<Event>,
     pub store_operations: usize,
+    pub store_writes: usize,
     /// When each process finished its last call.
     pub finished: Vec<f64>,
     /// Each step of each engine, if they were asked for.
@@ -116,7 +117,7 @@ impl Job {
         }
         let served = world.figures.outcomes.iter().filter(|outcome| outcome.ok).count();
         let lost = (0..self.calls).filter(|&id| self.request(id).counter == 0).count() - served;
-        Figures { lost, store_operations: world.store.operations, ..world.figures }
+        Figures { lost, store_operations: world.store.operations, store_writes: world.store.writes, ..world.figures }
     }
 }
 
@@ -132,7 +133,7 @@ impl World<'_> {
         let engine = Engine::new(job.shared, seed);
         self.processes.push(Process { engine, plain: PlainLoop::default(), wake_at: None, next_call: process });
         self.step(process, Some(Input::Start { shared: job.shared, seed }));
-        self.step(process, Some(Input::Open { client: 1, options: job.options.clone(), context: Context::Process }));
+        self.step(process, Some(Input::Open { client: 1, options: job.options.clone(), context: job.context }));
         let callers = if job.per_second.is_some() { job.calls } else { job.callers.min(job.calls) };
         let late_ms = if job.processes > 1 { 30.0 * self.rng.f64() } else { 0.0 };
         (0..callers.div_ceil(job.processes)).for_each(|_| self.begin_next(process, late_ms));
@@ -264,7 +265,7 @@ impl World<'_> {
                     self.figures.outcomes.push(outcome);
                 }
                 (self.figures.ms, self.figures.finished[process]) = (self.now, self.now);
-                self.begin_next(process, 0.05);
+                self.begin_next(process, self.job.between_calls_ms);
             }
             Output::Event { event, .. } if event.kind != "wait" => self.figures.events.push(*event),
             Output::Invalid { message, .. } => panic!("{message}"),

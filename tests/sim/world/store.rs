@@ -22,6 +22,7 @@ pub enum Fault {
 pub struct Store {
     pub values: HashMap<String, String>,
     pub operations: usize,
+    pub writes: usize,
 }
 
 pub struct Swap {
@@ -51,6 +52,7 @@ impl Store {
         let next = next.filter(|_| value == expected);
         let swapped = next.is_some();
         assert!(!(swapped && fault == Some(Fault::Newer)), "a newer format was overwritten");
+        self.writes += usize::from(swapped);
         self.values.extend(next.map(|next| (key, next)));
         let now = Some(now.floor() - if fault == Some(Fault::SetBack) { 600_000.0 } else { 0.0 });
         (fault != Some(Fault::Hanging)).then_some(Input::Swapped {

@@ -160,7 +160,8 @@ final class Engine
             $this->tell('peerLost');
         }
         $sends = $this->foretold[$request['exchange']] ?? [];
-        if ($swap->swapped && $sends !== []) {
+        $wasExpected = $request['next'] === null ? $swap->value === $request['expected'] : $swap->swapped;
+        if ($wasExpected && $sends !== []) {
             $this->tell('sent', $answer + ['at' => $this->clock->now(), 'now' => $swap->now], urgent: false);
             return $sends;
         }

@@ -24,6 +24,12 @@ final class Mock
         return json_decode(file_get_contents("$this->url/_mock/counts"), true);
     }
 
+    public function failNext(string $error): void
+    {
+        $post = ['method' => 'POST', 'header' => 'Content-Type: application/json', 'content' => json_encode([$error])];
+        file_get_contents("$this->url/_mock/fail-next", context: stream_context_create(['http' => $post]));
+    }
+
     public function __destruct()
     {
         proc_terminate($this->process);

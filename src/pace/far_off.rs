@@ -1,0 +1,61 @@
+//! Web requests' calls that go with no reservation, because the server counts them and its limits are far off.
+//!
+//! Most of their answers are never reported. One that is shows how many calls went since the last.
+
+use super::lane::Lane;
+use super::record::Record;
+use super::stated::{Answer, Gauge};
+use super::{Ask, LONG_AGO, Ticket};
+
+/// A count is relied on for this long, and a limit that has refused a call needs every answer for as long.
+const RECENT_MS: f64 = 60_000.0;
+/// An answer is reported if its limits' counts are older than this.
+const REPORT_EVERY_MS: f64 = 1_000.0;
+/// While so much more of a limit is spent, calls that went with no reservation may still be in flight.
+const JUST_PAST: f64 = 0.2;
+
+impl Record {
+    /// The ticket of a call that needs no reservation.
+    pub fn waive(&self, ask: &Ask, now: f64) -> Option<Ticket> {
+        let lane = self.lane(self.routes.berth_of(ask)).filter(|lane| self.may_skip(lane, ask, now))?;
+        let is_calm = now - counted_at(lane) < RECENT_MS && now - lane.last_refused > RECENT_MS;
+        let is_free = ask.limit.or(ask.presumed_limit).is_none() && !self.is_blocked(now) && self.is_ample(now);
+        (is_calm && is_free).then(|| Ticket {
+            berth: lane.berth(),
+            number: lane.sent,
+            is_waived: true,
+            ..Ticket::default()
+        })
+    }
+
+    /// Whether a routine answer to the call with this ticket would tell it nothing new.
+    pub fn can_do_without(&self, ticket: &Ticket, now: f64) -> bool {
+        let since = now - REPORT_EVERY_MS;
+        // Reserved calls that the server has yet to count would hide unreported ones.
+        ticket.is_waived
+            && self.flights.count(ticket.berth, since) == 0
+            && self.lane(ticket.berth).is_some_and(|lane| counted_at(lane) > since)
+    }
+
+    /// Takes what an answer shows as spent for our own, if calls may have gone unreported.
+    pub(super) fn claim_unreported(&mut self, place: usize, answer: &Answer, ticket: &Ticket) {
+        if ticket.is_waived || self.may_skip(&self.lanes[place], answer.ask, answer.report.now) {
+            let lane = &mut self.lanes[place];
+            let claims = lane.gauges.iter_mut().map(|gauge| gauge.claim_unreported(answer, &ticket.charges));
+            lane.blind.count_served(claims.reduce(f64::min).unwrap_or(0.0));
+        }
+    }
+
+    /// Whether a lane's calls may be going unreported, or were a moment ago.
+    fn may_skip(&self, lane: &Lane, ask: &Ask, now: f64) -> bool {
+        let is_far = |gauge: &Gauge| gauge.is_ample(&self.traffic(lane, now), now, JUST_PAST);
+        ask.is_web
+            && self.ramp.is_ample(0)
+            && lane.gauges.iter().all(|gauge| gauge.counts_only_calls(ask) && is_far(gauge))
+    }
+}
+
+/// When an answer last showed all of a lane's counts.
+fn counted_at(lane: &Lane) -> f64 {
+    lane.gauges.iter().map(Gauge::counted_at).reduce(f64::min).unwrap_or(LONG_AGO)
+}
