@@ -39,6 +39,12 @@ const PAGES = [
     ],
 ];
 
+/** The mock's flags for each kind of limit. Calls under a window of a second are always reserved and reported. */
+const LIMITS = [
+    'Far off' => ['--limit', '1000000000', '--quota', '1000000000'],
+    'Could be near' => ['--limit', '1000000000', '--quota', '1000000000', '--window-ms', '1000'],
+];
+
 /** A site whose pages load holdoff as an application's do: by Composer's autoloader, with no flag to optimise it. */
 function composerSite(): Site
 {
@@ -93,7 +99,7 @@ function startTable(Site $site, Fpm $fpm, Mock $mock): string
         . sprintf("| Compiling the engine | %.0f ms |\n| From the cache | %.0f ms |\n", $compiling, $cached);
 }
 
-function timeRows(Site $site, Fpm $fpm, int $workers, Mock $mock, int $requests): string
+function timeRows(Site $site, Fpm $fpm, string $setting, Mock $mock, int $requests): string
 {
     $table = '';
     foreach (PAGES as $client => $sources) {
@@ -103,18 +109,22 @@ function timeRows(Site $site, Fpm $fpm, int $workers, Mock $mock, int $requests)
         $pairs = array_slice(array_map($pair, range(1, WARM_UP_REQUESTS + $requests)), WARM_UP_REQUESTS);
         [$without, $with] = [median(array_column($pairs, 0)), median(array_column($pairs, 1))];
         $times = sprintf('%.0f µs | %.0f µs | %.0f µs', $without, $with, $with - $without);
-        $table .= "| $client | $workers | $times |\n";
+        $table .= "| $client | $setting | $times |\n";
     }
     return $table;
 }
 
-function timeTable(Mock $mock, int $requests): string
+function timeTable(int $requests): string
 {
-    $table = '| Median of ' . number_format($requests) . " requests | Workers | Without holdoff | With it | Added |\n";
-    $table .= "|---|---|---|---|---|\n";
-    // Workers take turns as the two pages do, so only an odd number of them all serve both.
-    foreach ([1, 5] as $workers) {
-        $table .= withPool($workers, fn (Site $site, Fpm $fpm) => timeRows($site, $fpm, $workers, $mock, $requests));
+    $table = '| Median of ' . number_format($requests) . ' requests | Limit | Workers | Without holdoff | With it |'
+        . " Added |\n|---|---|---|---|---|---|\n";
+    foreach (LIMITS as $limit => $flags) {
+        $mock = new Mock(...$flags);
+        // Workers take turns as the two pages do, so only an odd number of them all serve both.
+        foreach ([1, 5] as $workers) {
+            $rows = fn (Site $site, Fpm $fpm) => timeRows($site, $fpm, "$limit | $workers", $mock, $requests);
+            $table .= withPool($workers, $rows);
+        }
     }
     return $table;
 }
@@ -142,10 +152,10 @@ function machine(): string
     return sprintf("PHP %s, on %d cores of %s.\n", PHP_VERSION, $cores, $names[1][0] ?? php_uname('m'));
 }
 
-$mock = new Mock('--limit', '1000000000', '--quota', '1000000000');
+$mock = new Mock(...LIMITS['Far off']);
 $figures = implode("\n", [
     withPool(1, fn (Site $site, Fpm $fpm) => startTable($site, $fpm, $mock)),
-    timeTable($mock, (int) ($argv[1] ?? 3000)),
+    timeTable((int) ($argv[1] ?? 3000)),
     withPool(1, fn (Site $site, Fpm $fpm) => memoryTable($site, $fpm, $mock, (int) ($argv[2] ?? 100_000))),
     machine(),
 ]);

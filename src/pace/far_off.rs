@@ -11,7 +11,7 @@ use super::{Ask, LONG_AGO, Ticket};
 const RECENT_MS: f64 = 60_000.0;
 /// An answer is reported if its limits' counts are older than this.
 const REPORT_EVERY_MS: f64 = 1_000.0;
-/// While so much more of a limit is spent, calls that went with no reservation may still be in flight.
+/// Until this share of a limit is spent beyond "far off", calls that went with no reservation may be in flight.
 const JUST_PAST: f64 = 0.2;
 
 impl Record {
@@ -20,12 +20,8 @@ impl Record {
         let lane = self.lane(self.routes.berth_of(ask)).filter(|lane| self.may_skip(lane, ask, now))?;
         let is_calm = now - counted_at(lane) < RECENT_MS && now - lane.last_refused > RECENT_MS;
         let is_free = ask.limit.or(ask.presumed_limit).is_none() && !self.is_blocked(now) && self.is_ample(now);
-        (is_calm && is_free).then(|| Ticket {
-            berth: lane.berth(),
-            number: lane.sent,
-            is_waived: true,
-            ..Ticket::default()
-        })
+        let ticket = Ticket { berth: lane.berth(), number: lane.sent, is_waived: true, ..Ticket::default() };
+        (is_calm && is_free).then_some(ticket)
     }
 
     /// Whether a routine answer to the call with this ticket would tell it nothing new.
@@ -49,6 +45,7 @@ impl Record {
     /// Whether a lane's calls may be going unreported, or were a moment ago.
     fn may_skip(&self, lane: &Lane, ask: &Ask, now: f64) -> bool {
         let is_far = |gauge: &Gauge| gauge.is_ample(&self.traffic(lane, now), now, JUST_PAST);
+        // The start must show which routes share a limit, by spending that is not their own.
         ask.is_web
             && self.ramp.is_ample(0)
             && lane.gauges.iter().all(|gauge| gauge.counts_only_calls(ask) && is_far(gauge))
