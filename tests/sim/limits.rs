@@ -10,26 +10,34 @@ const STATED: [Tells; 3] = [Tells::Epoch, Tells::Delay, Tells::Precise];
 const UNSTATED: [Tells; 2] = [Tells::Wait, Tells::Nothing];
 const ROUTES: [&str; 10] = ["items", "users", "orders", "notes", "files", "teams", "tasks", "plans", "deals", "lists"];
 
-/// Checks the means, over the seeds, of refusals in a hundred calls and of the time over the least possible.
+/// The means of refusals in a hundred calls and of the time over the least possible. No call may be lost or early.
+#[track_caller]
+pub fn means(name: &str, jobs: &[Job], client: Client) -> (f64, f64) {
+    let (mut refused, mut time) = (0.0, 0.0);
+    for job in jobs {
+        let figures = job.run_with(client);
+        assert_eq!((figures.lost, figures.early), (0, 0), "{name}, seed {}: lost and early calls", job.seed);
+        refused += 100.0 * figures.refused as f64 / job.calls as f64 / jobs.len() as f64;
+        time += figures.ms / job.least_ms() / jobs.len() as f64;
+    }
+    (refused, time)
+}
+
+/// Checks those means over the seeds.
 #[track_caller]
 pub fn expect(name: &str, most_refused: f64, most_time: f64, job: Job) {
-    let (mut refused, mut time) = (0.0, 0.0);
-    for job in (1..=SEEDS).map(|seed| Job { seed, ..job.clone() }) {
-        let figures = job.run();
-        assert_eq!((figures.lost, figures.early), (0, 0), "{name}, seed {}: lost and early calls", job.seed);
-        refused += 100.0 * figures.refused as f64 / job.calls as f64 / SEEDS as f64;
-        time += figures.ms / job.least_ms() / SEEDS as f64;
-    }
+    let jobs: Vec<Job> = (1..=SEEDS).map(|seed| Job { seed, ..job.clone() }).collect();
+    let (refused, time) = means(name, &jobs, Client::Holdoff);
     let line = format!("{name}: {refused:.1}% refused, {time:.3} of the least time");
     println!("{line}");
     assert!(refused <= most_refused && time <= most_time, "{line}");
 }
 
-fn under(kind: Kind, tells: Tells) -> Job {
+pub fn under(kind: Kind, tells: Tells) -> Job {
     sized(kind, tells, 30.0, 2_000.0)
 }
 
-fn sized(kind: Kind, tells: Tells, size: f64, window_ms: f64) -> Job {
+pub fn sized(kind: Kind, tells: Tells, size: f64, window_ms: f64) -> Job {
     Job { limits: vec![Limiter::new(kind, size, window_ms)], tells, ..Job::default() }
 }
 

@@ -70,7 +70,7 @@ fn no_job_loses_a_call_or_is_worse_than_a_plain_loop_on_both_counts() {
 #[test]
 #[ignore = "takes minutes, and prints the figures in docs/pacing.md"]
 fn thousands_of_jobs() {
-    let mut sums = [0.0; 4];
+    let (mut sums, mut worse) = ([0.0; 4], Vec::new());
     for job in UNTUNED.map(job) {
         let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| figures(&job, client));
         let least_ms = job.least_ms();
@@ -79,8 +79,10 @@ fn thousands_of_jobs() {
         if is_worse(ours, plain) {
             let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| mean_figures(&job, client));
             println!("Job {} is worse on both counts: {figures:.3?}. Its means: {ours:.2?}, {plain:.2?}", job.seed);
+            worse.extend(is_worse(ours, plain).then_some(job.seed));
         }
     }
     let means = sums.map(|sum| sum / UNTUNED.count() as f64);
     println!("Means of refusals in 100 calls and of time over the least, for holdoff and the loop: {means:.2?}");
+    assert!(worse.is_empty(), "worse in the mean too: {worse:?}");
 }

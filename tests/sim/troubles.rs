@@ -106,7 +106,8 @@ fn refusals_that_slowing_does_not_cure_do_not_slow_a_job_without_end() {
     let some: Trouble = |_, _, rng| (rng.f64() < 0.1).then_some(429);
     let many: Trouble = |_, _, rng| (rng.f64() < 0.3).then_some(429);
     // Each of these runs first takes its refusals for a limit.
-    for (trouble, seed, most_ms) in [(some, 325, 10_000.0), (some, 338, 10_000.0), (many, 173, 300_000.0)] {
+    let runs = [(some, 325, 10_000.0), (some, 338, 10_000.0), (many, 186, 100_000.0), (many, 173, 300_000.0)];
+    for (trouble, seed, most_ms) in runs {
         let ms = Job { seed, trouble, calls: 600, ..unlimited() }.run().ms;
         assert!(ms < most_ms, "seed {seed}: {ms} ms");
     }

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use crate::limits::{means, sized, under};
 use crate::world::{Client, Job, KINDS, Kind, Limiter, Tells};
 
 const RUNS: u64 = 200;
@@ -11,15 +12,15 @@ type Case = (&'static str, fn(&mut Rng) -> Job);
 
 const SLOW_OR_REFUSED: [Case; 9] = [
     ("Four processes that share no store, under an unstated window", |rng| {
-        apart(4, usual(pick(rng, &KINDS[..3]), pick(rng, &[Tells::Wait, Tells::Nothing])))
+        apart(4, under(pick(rng, &KINDS[..3]), pick(rng, &[Tells::Wait, Tells::Nothing])))
     }),
     ("The same under a bucket or a weighted window, with `Retry-After`", |rng| {
-        apart(4, usual(pick(rng, &[Kind::Bucket, Kind::Weighted]), Tells::Wait))
+        apart(4, under(pick(rng, &[Kind::Bucket, Kind::Weighted]), Tells::Wait))
     }),
-    ("The same with bare 429s", |rng| apart(4, usual(pick(rng, &[Kind::Bucket, Kind::Weighted]), Tells::Nothing))),
+    ("The same with bare 429s", |rng| apart(4, under(pick(rng, &[Kind::Bucket, Kind::Weighted]), Tells::Nothing))),
     ("Eight such processes and 1,000 calls, under a bare bucket of 50 a second", |_| Job {
         calls: 1_000,
-        ..apart(8, under(Limiter::new(Kind::Bucket, 50.0, 1_000.0), Tells::Nothing))
+        ..apart(8, sized(Kind::Bucket, Tells::Nothing, 50.0, 1_000.0))
     }),
     ("Two unstated windows at once, with bare 429s", |_| Job {
         limits: vec![Limiter::new(Kind::Sliding, 10.0, 1_000.0), Limiter::new(Kind::Sliding, 100.0, 60_000.0)],
@@ -29,10 +30,10 @@ const SLOW_OR_REFUSED: [Case; 9] = [
     ("64 callers and answers in 1 to 5 s, under a stated window that slides or opens at its first call", |rng| Job {
         callers: 64,
         work: (1_000.0, 5_000.0),
-        ..usual(pick(rng, &[Kind::FirstRequest, Kind::Sliding]), Tells::Epoch)
+        ..under(pick(rng, &[Kind::FirstRequest, Kind::Sliding]), Tells::Epoch)
     }),
     ("An unstated limit, and 2% stray 429s that state a wait of 1 s", |rng| {
-        strays(usual(pick(rng, &KINDS), Tells::Wait))
+        strays(under(pick(rng, &KINDS), Tells::Wait))
     }),
     ("Such strays and no limit", |_| strays(Job { limits: Vec::new(), tells: Tells::Wait, ..Job::default() })),
     ("No limit, and a bare 429 for 30% of requests", |_| Job {
@@ -44,28 +45,18 @@ const SLOW_OR_REFUSED: [Case; 9] = [
 
 const CROWDED_OUT: [Case; 2] = [
     ("Two to eight processes under a bare limit of a minute", |rng| {
-        apart(
-            rng.usize(2..9),
-            under(Limiter::new(pick(rng, &KINDS), pick(rng, &[20.0, 60.0]), 60_000.0), Tells::Nothing),
-        )
+        apart(rng.usize(2..9), sized(pick(rng, &KINDS), Tells::Nothing, pick(rng, &[20.0, 60.0]), 60_000.0))
     }),
     ("Four to eight with one caller each, and a neighbour, on 5 or 10 slots with waits in whole seconds", |rng| {
         let limit = Limiter::new(Kind::Fixed, pick(rng, &[5.0, 10.0]), pick(rng, &[1_000.0, 2_000.0])).beside(0.33);
         let (callers, one_way_ms) = (rng.usize(4..9), pick(rng, &[0.5, 5.0, 10.0, 20.0]));
-        Job { callers, one_way_ms, ..apart(callers, under(limit, pick(rng, &[Tells::Delay, Tells::Wait]))) }
+        let tells = pick(rng, &[Tells::Delay, Tells::Wait]);
+        Job { limits: vec![limit], tells, callers, processes: callers, one_way_ms, ..Job::default() }
     }),
 ];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
-}
-
-fn under(limit: Limiter, tells: Tells) -> Job {
-    Job { limits: vec![limit], tells, ..Job::default() }
-}
-
-fn usual(kind: Kind, tells: Tells) -> Job {
-    under(Limiter::new(kind, 30.0, 2_000.0), tells)
 }
 
 fn apart(processes: usize, job: Job) -> Job {
@@ -85,13 +76,7 @@ fn jobs(draw: fn(&mut Rng) -> Job) -> impl Iterator<Item = Job> {
 fn cases_that_are_slow_or_refused() {
     for (name, draw) in SLOW_OR_REFUSED {
         let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| {
-            let (mut refused, mut time) = (0.0, 0.0);
-            for job in jobs(draw) {
-                let figures = job.run_with(client);
-                assert_eq!((figures.lost, figures.early), (0, 0), "{name}, seed {}: lost and early calls", job.seed);
-                refused += 100.0 * figures.refused as f64 / job.calls as f64 / RUNS as f64;
-                time += figures.ms / job.least_ms() / RUNS as f64;
-            }
+            let (refused, time) = means(name, &jobs(draw).collect::<Vec<_>>(), client);
             format!("{refused:.1}, {time:.2}×")
         });
         println!("| {name} | {ours} | {plain} |");
