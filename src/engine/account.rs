@@ -25,6 +25,8 @@ pub struct Local {
     pub outages: Outages,
     pub stalls: Stalls,
     pub budget: Budget,
+    /// How long its last served call took.
+    pub served_in_ms: Option<f64>,
     /// Calls whose answers look like refusals, and whose bodies are still to come.
     pub peeking: Vec<(u64, Rc<Ask>)>,
 }

@@ -127,6 +127,7 @@ impl Engine {
             Verdict::Success | Verdict::Rejected { .. } => {
                 local.stalls.served(call.ask.key());
                 local.budget.succeeded(call.faults);
+                local.served_in_ms = Some(now - flight.sent);
             }
         }
         // A server that says when to come back needs no probe.
@@ -193,7 +194,10 @@ impl Engine {
         {
             return Err(Reason::RetriesExhausted);
         }
-        let own_ms = || backoff::after_refusal(call.target.profile.backoff, call.refusals, &mut self.rng);
+        // It is only a guess, so it leaves time for another attempt.
+        let spare_ms = (call.guesses_until() - self.time.now) / 2.0;
+        let least_ms = backoff::among_slow_calls(local.served_in_ms, call.waited_ms).min(spare_ms);
+        let own_ms = || backoff::after_refusal(call.target.profile.backoff, call.refusals, least_ms, &mut self.rng);
         Ok(stated_ms.filter(|&ms| ms > 0.0).unwrap_or_else(own_ms))
     }
 

@@ -10,6 +10,9 @@ const AFTER_FAULT_MS: [f64; 4] = [90.0, 360.0, 1_500.0, 8_500.0];
 const SPREAD: f64 = 0.25;
 /// Pacing does most of the waiting after a refusal, so the call's own wait starts short.
 const AFTER_REFUSAL: Backoff = Backoff { base_ms: 20.0, cap_ms: 30_000.0, full_jitter: false, added_jitter_ms: 10.0 };
+/// Calls that take no longer than this keep that short wait, and none needs more than the commonest window.
+const QUICK_CALL_MS: f64 = 50.0;
+const USUAL_WINDOW_MS: f64 = 1_000.0;
 /// After so many refusals in a row, other processes probably come first each time.
 const LOCKED_ROUNDS: u32 = 4;
 /// How much earlier in the second such a process tries next.
@@ -23,9 +26,16 @@ pub fn after_fault(declared: Option<Backoff>, faults: u32, rng: &mut Rng) -> f64
     }
 }
 
-/// The wait after a call's `refusals`th refusal, if that stated none.
-pub fn after_refusal(declared: Option<Backoff>, refusals: u32, rng: &mut Rng) -> f64 {
-    draw(declared.unwrap_or(AFTER_REFUSAL), refusals, rng)
+/// The wait after a call's `refusals`th refusal, if that stated none. A generic one lasts at least `least_ms`.
+pub fn after_refusal(declared: Option<Backoff>, refusals: u32, least_ms: f64, rng: &mut Rng) -> f64 {
+    let wait_ms = draw(declared.unwrap_or(AFTER_REFUSAL), refusals, rng);
+    if declared.is_some() { wait_ms } else { wait_ms.max(least_ms) }
+}
+
+/// A wait after a refusal that is about as long as a call takes. An earlier retry would gain little, and would mostly
+/// meet the same closed window. Until a call is served, only the time that this one has waited shows how slow they are.
+pub fn among_slow_calls(served_in_ms: Option<f64>, waited_ms: f64) -> f64 {
+    (served_in_ms.unwrap_or(3.0 * waited_ms) - QUICK_CALL_MS).min(USUAL_WINDOW_MS)
 }
 
 /// The longest that the waits of so many retries can last.

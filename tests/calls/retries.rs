@@ -177,3 +177,23 @@ fn a_count_of_zero_with_a_far_reset_is_checked_by_a_real_call() {
     assert_eq!(desk.outcome(behind).unwrap().retry_at, Some(START as u64 + 3_000_000));
     assert_eq!(desk.events("low").len(), 1);
 }
+
+#[test]
+fn after_a_bare_refusal_a_call_waits_about_as_long_as_calls_take_and_within_its_bound() {
+    let cases = [
+        (40.0, json!({}), 20.0..=30.0),
+        (400.0, json!({}), 300.0..=400.0),
+        (9_000.0, json!({}), 1_000.0..=1_000.0),
+        (9_000.0, json!({ "maxWaitMs": 300 }), 20.0..=150.0),
+    ];
+    for (call_ms, options, expected) in cases {
+        let mut desk = Desk::new(options);
+        let served = desk.get();
+        desk.pass(call_ms);
+        desk.answer(served, 200, "");
+        let call = desk.get();
+        desk.answer(call, 429, "");
+        desk.pass(2_000.0);
+        assert!(expected.contains(&desk.waits(call)[0]), "calls of {call_ms} ms: {:?}", desk.waits(call));
+    }
+}

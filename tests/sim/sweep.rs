@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::world::{Client, Job, KINDS, Limiter, TELLS};
+use crate::world::{Client, Job, KINDS, Kind, Limiter, TELLS, Tells};
 
 const WINDOWS_S: [f64; 8] = [1.0, 1.0, 2.0, 5.0, 10.0, 60.0, 300.0, 900.0];
 /// Larger jobs take too long to simulate by the hundred.
@@ -64,6 +64,24 @@ fn no_job_loses_a_call_or_is_worse_than_a_plain_loop_on_both_counts() {
         // The plain loop's collisions take long to simulate.
         let could_be_worse = is_worse(ours, [0.0, job.least_ms()]);
         assert!(!(could_be_worse && is_worse(ours, figures(&job, Client::Plain))), "job {}: {ours:?}", job.seed);
+    }
+}
+
+#[test]
+fn slow_callers_that_only_just_pass_a_bare_limit_do_no_worse_than_a_plain_loop() {
+    let corners = [
+        (Limiter::new(Kind::FirstRequest, 44.0, 1_000.0), 88, 50.0, 6_700.0),
+        (Limiter::new(Kind::FirstRequest, 70.0, 1_000.0), 72, 80.0, 11_000.0),
+        (Limiter::new(Kind::Sliding, 34.0, 1_000.0), 36, 135.0, 7_000.0),
+        (Limiter::new(Kind::Sliding, 32.0, 1_000.0), 60, 75.0, 5_700.0),
+        (Limiter::new(Kind::Fixed, 697.0, 60_000.0), 6, 98.5, 311.0),
+    ];
+    for (limit, callers, one_way_ms, work_ms) in corners {
+        let (calls, work) = (4 * limit.size as usize, (0.5 * work_ms, 1.5 * work_ms));
+        let job =
+            Job { limits: vec![limit], tells: Tells::Nothing, calls, callers, one_way_ms, work, ..Job::default() };
+        let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| mean_figures(&job, client));
+        assert!(!is_worse(ours, plain), "{callers} callers: {ours:?} against {plain:?}");
     }
 }
 
