@@ -39,10 +39,12 @@ const PAGES = [
     ],
 ];
 
-/** The mock's flags for each kind of limit. Calls under a window of a second are always reserved and reported. */
+const VAST = ['--limit', '1000000000', '--quota', '1000000000'];
+/** The mock's route and flags for each kind of limit. Under a window of a second, calls are reserved and reported. */
 const LIMITS = [
-    'Far off' => ['--limit', '1000000000', '--quota', '1000000000'],
-    'Could be near' => ['--limit', '1000000000', '--quota', '1000000000', '--window-ms', '1000'],
+    'Far off' => ['/v1/account', VAST],
+    'None stated' => ['/_mock/counts', VAST],
+    'Could be near' => ['/v1/account', [...VAST, '--window-ms', '1000']],
 ];
 
 /** A site whose pages load holdoff as an application's do: by Composer's autoloader, with no flag to optimise it. */
@@ -75,10 +77,10 @@ function page(Site $site, string $code): string
 }
 
 /** From connecting to PHP-FPM until the end of its answer. */
-function microsecondsFor(Fpm $fpm, string $page, Mock $mock): float
+function microsecondsFor(Fpm $fpm, string $page, string $url): float
 {
     $start = hrtime(true);
-    $status = $fpm->get($page, ['url' => "$mock->url/v1/account"]);
+    $status = $fpm->get($page, ['url' => $url]);
     $elapsed = (hrtime(true) - $start) / 1000;
     return $status === 200 ? $elapsed : throw new RuntimeException("The call got $status.");
 }
@@ -89,23 +91,23 @@ function median(array $samples): float
     return $samples[intdiv(count($samples), 2)];
 }
 
-function startTable(Site $site, Fpm $fpm, Mock $mock): string
+function startTable(Site $site, Fpm $fpm, string $url): string
 {
     $page = page($site, PAGES['ext-curl'][1]);
-    $compiling = microsecondsFor($fpm, $page, $mock) / 1000;
+    $compiling = microsecondsFor($fpm, $page, $url) / 1000;
     $fpm->reload();
-    $cached = microsecondsFor($fpm, $page, $mock) / 1000;
+    $cached = microsecondsFor($fpm, $page, $url) / 1000;
     return "| A worker's first request | Time |\n|---|---|\n"
         . sprintf("| Compiling the engine | %.0f ms |\n| From the cache | %.0f ms |\n", $compiling, $cached);
 }
 
-function timeRows(Site $site, Fpm $fpm, string $setting, Mock $mock, int $requests): string
+function timeRows(Site $site, Fpm $fpm, string $setting, string $url, int $requests): string
 {
     $table = '';
     foreach (PAGES as $client => $sources) {
         $pages = array_map(fn (string $code) => page($site, $code), $sources);
         // The two pages take turns, so that other load on the machine falls on both alike.
-        $pair = fn (): array => array_map(fn (string $page): float => microsecondsFor($fpm, $page, $mock), $pages);
+        $pair = fn (): array => array_map(fn (string $page): float => microsecondsFor($fpm, $page, $url), $pages);
         $pairs = array_slice(array_map($pair, range(1, WARM_UP_REQUESTS + $requests)), WARM_UP_REQUESTS);
         [$without, $with] = [median(array_column($pairs, 0)), median(array_column($pairs, 1))];
         $times = sprintf('%.0f µs | %.0f µs | %.0f µs', $without, $with, $with - $without);
@@ -118,27 +120,28 @@ function timeTable(int $requests): string
 {
     $table = '| Median of ' . number_format($requests) . ' requests | Limit | Workers | Without holdoff | With it |'
         . " Added |\n|---|---|---|---|---|---|\n";
-    foreach (LIMITS as $limit => $flags) {
+    foreach (LIMITS as $limit => [$route, $flags]) {
         $mock = new Mock(...$flags);
+        $url = $mock->url . $route;
         // Workers take turns as the two pages do, so only an odd number of them all serve both.
         foreach ([1, 5] as $workers) {
-            $rows = fn (Site $site, Fpm $fpm) => timeRows($site, $fpm, "$limit | $workers", $mock, $requests);
+            $rows = fn (Site $site, Fpm $fpm) => timeRows($site, $fpm, "$limit | $workers", $url, $requests);
             $table .= withPool($workers, $rows);
         }
     }
     return $table;
 }
 
-function memoryTable(Site $site, Fpm $fpm, Mock $mock, int $requests): string
+function memoryTable(Site $site, Fpm $fpm, string $url, int $requests): string
 {
     $page = page($site, PAGES['Guzzle'][1]);
     $memory = $site->script('report(memoryKb());');
     // Most workers find the engine compiled. The one that compiles it keeps more memory.
-    microsecondsFor($fpm, $page, $mock);
+    microsecondsFor($fpm, $page, $url);
     $fpm->reload();
     $table = "| After requests | The worker's anonymous memory |\n|---|---|\n";
     for ($done = 1; $done <= $requests; $done++) {
-        microsecondsFor($fpm, $page, $mock);
+        microsecondsFor($fpm, $page, $url);
         if (in_array($done, [intdiv($requests, 10), intdiv($requests, 2), $requests], true)) {
             $table .= sprintf("| %s | %s kB |\n", number_format($done), number_format($fpm->get($memory)));
         }
@@ -152,11 +155,12 @@ function machine(): string
     return sprintf("PHP %s, on %d cores of %s.\n", PHP_VERSION, $cores, $names[1][0] ?? php_uname('m'));
 }
 
-$mock = new Mock(...LIMITS['Far off']);
+$mock = new Mock(...VAST);
+$url = "$mock->url/v1/account";
 $figures = implode("\n", [
-    withPool(1, fn (Site $site, Fpm $fpm) => startTable($site, $fpm, $mock)),
+    withPool(1, fn (Site $site, Fpm $fpm) => startTable($site, $fpm, $url)),
     timeTable((int) ($argv[1] ?? 3000)),
-    withPool(1, fn (Site $site, Fpm $fpm) => memoryTable($site, $fpm, $mock, (int) ($argv[2] ?? 100_000))),
+    withPool(1, fn (Site $site, Fpm $fpm) => memoryTable($site, $fpm, $url, (int) ($argv[2] ?? 100_000))),
     machine(),
 ]);
 echo $figures;

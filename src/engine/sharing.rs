@@ -76,7 +76,8 @@ impl Engine {
         if local.outages.of(call.ask.route, now.local).is_some() {
             return None;
         }
-        Some((call.id, Flight::new(call.ask.clone(), replica.record().waive(&call.ask, now.record)?, now)))
+        let ticket = replica.record().waive(&call.ask, replica.is_in_routine(now.local), now.record)?;
+        Some((call.id, Flight::new(call.ask.clone(), ticket, now)))
     }
 
     /// The sends that follow if the account's offer is written. None unless they are all that follows, and are the same

@@ -56,7 +56,7 @@ fn take_records(outputs: &mut [Output]) -> Vec<String> {
     for output in outputs {
         if let Output::Swap { expected, next, .. } = output {
             // A damaged record can hold anything.
-            records.extend(expected.iter_mut().chain(next).filter(|text| !text.contains('\n')).map(std::mem::take));
+            records.extend(expected.iter_mut().filter(|text| !text.contains('\n')).chain(next).map(std::mem::take));
         }
     }
     records

@@ -1,7 +1,9 @@
-//! Web requests' calls that go with no reservation, because the server counts them and its limits are far off.
+//! Web requests' calls that go with no reservation, because the server's limits are far off, or it has shown none.
 //!
-//! Most of their answers are never reported. One that is shows how many calls went since the last.
+//! Most of their answers are never reported. If the server counts calls, one that is shows how many went since the last.
+//! If not, each worker logs its calls later: see `share::unlogged`.
 
+use super::flights::Berth;
 use super::lane::Lane;
 use super::record::Record;
 use super::stated::{Answer, Gauge};
@@ -15,13 +17,29 @@ const REPORT_EVERY_MS: f64 = 1_000.0;
 const JUST_PAST: f64 = 0.2;
 
 impl Record {
-    /// The ticket of a call that needs no reservation.
-    pub fn waive(&self, ask: &Ask, now: f64) -> Option<Ticket> {
-        let lane = self.lane(self.routes.berth_of(ask)).filter(|lane| self.may_skip(lane, ask, now))?;
-        let is_calm = now - counted_at(lane) < RECENT_MS && now - lane.last_refused > RECENT_MS;
-        let is_free = ask.limit.or(ask.presumed_limit).is_none() && !self.is_blocked(now) && self.is_ample(now);
-        let ticket = Ticket { berth: lane.berth(), number: lane.sent, is_waived: true, ..Ticket::default() };
-        (is_calm && is_free).then_some(ticket)
+    /// The ticket of a call that needs no reservation. `comes_back` says that its worker will soon make another.
+    pub fn waive(&self, ask: &Ask, comes_back: bool, now: f64) -> Option<Ticket> {
+        if !ask.is_web || ask.limit.or(ask.presumed_limit).is_some() || self.is_blocked(now) || !self.is_ample(now) {
+            return None;
+        }
+        let berth = self.routes.berth_of(ask);
+        let lane = self.lane(berth);
+        let is_calm = match lane {
+            Some(lane) => {
+                counts_only_calls(lane, ask)
+                    && now - counted_at(lane) < RECENT_MS
+                    && now - lane.last_refused > RECENT_MS
+            }
+            None => berth == Berth::Free && comes_back && self.laneless.streak.is_clean(),
+        };
+        let number = lane.map_or(0, |lane| lane.sent);
+        is_calm.then(|| Ticket { berth, number, is_waived: true, ..Ticket::default() })
+    }
+
+    /// Logs a call that went with no reservation and no lane.
+    pub fn log_late(&mut self, sent: f64) {
+        self.laneless.sent_earlier(sent);
+        self.lanes.iter_mut().filter(|lane| lane.gauges.is_empty()).for_each(|lane| lane.blind.sent_earlier(sent));
     }
 
     /// Whether a routine answer to the call with this ticket would tell it nothing new.
@@ -44,12 +62,15 @@ impl Record {
 
     /// Whether a lane's calls may be going unreported, or were a moment ago.
     fn may_skip(&self, lane: &Lane, ask: &Ask, now: f64) -> bool {
-        let is_far = |gauge: &Gauge| gauge.is_ample(&self.traffic(lane, now), now, JUST_PAST);
+        let traffic = self.traffic(lane, now);
+        let is_far = |gauge: &Gauge| gauge.is_ample(&traffic, now, JUST_PAST);
         // The start must show which routes share a limit, by spending that is not their own.
-        ask.is_web
-            && self.ramp.is_ample(0)
-            && lane.gauges.iter().all(|gauge| gauge.counts_only_calls(ask) && is_far(gauge))
+        ask.is_web && self.ramp.is_ample(0) && counts_only_calls(lane, ask) && lane.gauges.iter().all(is_far)
     }
+}
+
+fn counts_only_calls(lane: &Lane, ask: &Ask) -> bool {
+    lane.gauges.iter().all(|gauge| gauge.counts_only_calls(ask))
 }
 
 /// When an answer last showed all of a lane's counts.

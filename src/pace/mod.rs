@@ -150,6 +150,13 @@ pub struct Ticket {
     is_waived: bool,
 }
 
+impl Ticket {
+    /// Whether neither the record nor the server has counted its call.
+    pub fn is_unlogged(&self) -> bool {
+        self.is_waived && self.berth == flights::Berth::Free
+    }
+}
+
 /// What became of an admitted call.
 #[derive(Clone, Copy, Debug)]
 pub struct Report<'a> {

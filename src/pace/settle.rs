@@ -21,6 +21,8 @@ impl Record {
         let berth = self.current(ticket.berth);
         if !ticket.is_waived {
             self.flights.land(report.owner, berth);
+        } else if !IS_FOR_JS && ticket.is_unlogged() {
+            self.log_late(report.sent);
         }
         if let Some(ration) = self.rations.iter_mut().find(|ration| Some(ration.key) == ticket.ration) {
             ration.settle(report);
@@ -33,7 +35,8 @@ impl Record {
         }
         if charged.is_none() && self.routes.get(ask.key()).is_some() {
             let route = self.routes.entry(ask, report.now);
-            (route.last_answered, route.unplaced) = (report.now, route.unplaced.saturating_sub(1));
+            route.last_answered = report.now;
+            route.unplaced = route.unplaced.saturating_sub(u32::from(!ticket.is_waived));
         }
         match report.reading {
             Some(reading) => self.learn(ask, ticket, report, reading),

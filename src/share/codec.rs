@@ -30,7 +30,7 @@ pub enum Unreadable {
 pub fn encode(record: &Record) -> String {
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
     bytes.extend([0; 8]);
-    postcard::to_extend(record, &mut bytes).expect("a record is plain data");
+    let mut bytes = postcard::serialize_with_flavor(record, bytes).expect("a record is plain data");
     let checksum = fingerprint(&[&bytes[8..]]);
     bytes[..8].copy_from_slice(&checksum.to_le_bytes());
     let mut text = format!("{MARK}{VERSION}:");

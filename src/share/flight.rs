@@ -82,6 +82,12 @@ impl Landing {
         record.can_do_without(&self.flight.ticket, now.record) && self.is_routine()
     }
 
+    /// Whether the store needs only to hear, some time, that it was sent.
+    pub fn can_be_logged_later(&self) -> bool {
+        let states_nothing = self.answer.as_ref().is_some_and(|answer| answer.reading.limits.is_empty());
+        self.flight.ticket.is_unlogged() && self.is_routine() && states_nothing
+    }
+
     pub fn settle(&self, record: &mut Record, now: Now) {
         let Flight { ask, ticket, sent, charged } = &self.flight;
         let (sent, landed) = (sent + now.shift(), self.at + now.shift());

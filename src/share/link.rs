@@ -3,6 +3,8 @@
 use fastrand::Rng;
 
 use super::flight::Landing;
+use super::unlogged::Unlogged;
+use crate::engine::IS_FOR_JS;
 use crate::pace::{BRIEF_LEASE_MS, LEASE_MS, NEVER, Record};
 
 /// How often a process renews the reservations of its calls in flight.
@@ -90,6 +92,8 @@ pub struct Write {
     pub text: String,
     /// How many of the unwritten landings it holds.
     pub landings: usize,
+    /// And how many of the unlogged calls.
+    pub logged: usize,
     /// It drops the reservations of a silent process.
     pub frees: bool,
 }
@@ -101,6 +105,7 @@ pub struct Link {
     /// What the store held when it last answered.
     pub stored: Option<String>,
     pub unwritten: Vec<Landing>,
+    pub unlogged: Unlogged,
     /// What this process learnt while the store was down, until the store has it.
     pub carried: Option<Record>,
     pub exchange: Option<Exchange>,
@@ -166,7 +171,9 @@ impl Link {
             self.gather_until = landing.at + (self.races_lost * GATHER_MS.0).min(GATHER_MS.1);
         }
         self.routine_at = (!more && landing.is_routine()).then_some(landing.at);
-        self.unwritten.push(landing);
+        if IS_FOR_JS || !self.unlogged.takes(&landing) {
+            self.unwritten.push(landing);
+        }
     }
 
     /// Whether calls come so often, and end so plainly, that the next one's write can report this one's end.

@@ -4,6 +4,7 @@ mod codec;
 mod flight;
 mod link;
 mod replica;
+mod unlogged;
 
 pub use self::codec::{Unreadable, decode, encode};
 pub(crate) use self::codec::{account_of, store_key};

@@ -52,6 +52,10 @@ impl Replica {
         self.link.as_ref().is_some_and(|link| link.retry_at.is_none())
     }
 
+    pub fn is_in_routine(&self, now: f64) -> bool {
+        self.link.as_ref().is_some_and(|link| link.is_in_routine(now))
+    }
+
     /// Whether a wait has been stated that the record does not hold yet.
     pub fn has_unwritten_wait(&self) -> bool {
         self.link.as_ref().is_some_and(|link| link.unwritten.iter().any(Landing::states_wait))
@@ -120,7 +124,7 @@ impl Replica {
             _ => std::mem::take(&mut self.record),
         };
         let frees = draft.has_silent_peer(self.owner, now.record);
-        self.catch_up(&mut draft, now);
+        let logged = self.catch_up(&mut draft, now);
         let gives_way = self.link.as_ref().is_some_and(|link| link.gives_way(demand));
         let (decided, awaits_answer) =
             if gives_way { (false, self.waiting.then_some(false)) } else { plan(&mut draft, now) };
@@ -138,8 +142,9 @@ impl Replica {
         link.set_polling(awaits_answer == Some(true), local);
         let noticed = draft.set_waiting(self.owner, self.waiting, now.record);
         let renews = self.flying > 0 && link.lease_is_due(local);
-        if decided || noticed || renews || frees || !link.unwritten.is_empty() || link.carried.is_some() {
-            let write = Write { text: encode(&draft), record: draft, landings: link.unwritten.len(), frees };
+        let landings = link.unwritten.len();
+        if decided || noticed || renews || frees || landings + logged > 0 || link.carried.is_some() {
+            let write = Write { text: encode(&draft), record: draft, landings, logged, frees };
             return self.ask(number, local, Some(write));
         }
         self.record = draft;
@@ -217,11 +222,12 @@ impl Replica {
     pub fn failed(&mut self, local: f64) -> Reply {
         let now = self.now(local);
         let mut record = std::mem::take(&mut self.record);
-        self.catch_up(&mut record, now);
+        let logged = self.catch_up(&mut record, now);
         self.record = record;
         if let Some(link) = &mut self.link {
             (link.exchange, link.carried) = (None, None);
             link.unwritten.clear();
+            link.unlogged.forget_first(logged);
             link.failed(local);
         }
         Reply::Failed
@@ -244,20 +250,27 @@ impl Replica {
         self.link.iter_mut().for_each(|link| link.carried = None);
     }
 
-    fn catch_up(&self, record: &mut Record, now: Now) {
+    /// Returns how many unlogged calls it logged. They wait until a landing or a waiting call brings a write anyway.
+    fn catch_up(&self, record: &mut Record, now: Now) -> usize {
         record.advance(self.owner, now.record);
+        let mut logged = 0;
         if let Some(link) = &self.link {
             link.carried.iter().for_each(|carried| record.keep_blocks_of(carried));
+            if !IS_FOR_JS && (self.waiting || !link.unwritten.is_empty()) {
+                logged = link.unlogged.log_in(record, now);
+            }
             link.unwritten.iter().for_each(|landing| landing.settle(record, now));
         }
         // What a failed exchange or an ended request reserved would be renewed for ever.
         record.limit_flights(self.owner, self.flying);
+        logged
     }
 
     fn adopt(&mut self, write: Write) {
         self.record = write.record;
         if let Some(link) = &mut self.link {
             link.unwritten.drain(..write.landings);
+            link.unlogged.forget_first(write.logged);
             (link.stored, link.carried) = (Some(write.text), None);
         }
     }

@@ -1,4 +1,4 @@
-//! Web workers on one store, whose calls need no reservation while the server's limits are far off.
+//! Web workers on one store, whose calls need no reservation while the server's limits are far off, or unseen.
 
 use fastrand::Rng;
 use holdoff::engine::Context;
@@ -21,7 +21,7 @@ fn pool(kind: Kind, each_minute: f64) -> Job {
     }
 }
 
-fn over_two_counters(request: &mut Request, _: &mut Rng) {
+fn in_rounds_on_two_counters(request: &mut Request, _: &mut Rng) {
     request.counter = request.id / 16 % 2;
     request.path = format!("/{}/{}", ["items", "users"][request.counter], request.id);
 }
@@ -42,18 +42,29 @@ fn does_as_well_as_with_reservations(name: &str, runs: u32, job: Job) {
 
 #[test]
 fn far_from_a_limit_few_calls_write() {
-    let figures = pool(Kind::Fixed, 100_000.0).run();
-    assert!(figures.lost == 0 && figures.store_writes < 300, "{} writes", figures.store_writes);
+    for (tells, most) in [(Tells::Epoch, 300), (Tells::Nothing, 400)] {
+        let figures = Job { tells, ..pool(Kind::Fixed, 100_000.0) }.run();
+        assert!(figures.lost == 0 && figures.store_writes < most, "{tells:?}: {} writes", figures.store_writes);
+    }
 }
 
 #[test]
-fn every_call_is_reserved_if_the_server_does_not_count_it_or_the_caller_set_a_limit() {
+fn every_call_is_reserved_if_no_count_or_later_call_would_show_it_or_the_caller_set_a_limit() {
     let far = pool(Kind::Fixed, 100_000.0);
-    let unstated = Job { tells: Tells::Nothing, ..far.clone() };
+    let rare = Job { tells: Tells::Nothing, between_calls_ms: 2_000.0, ..far.clone() };
     let tokens = Job { limits: vec![far.limits[0].clone().named("-tokens")], ..far.clone() };
     let bounded = Job { options: json!({ "limit": { "concurrency": 50 } }), ..far };
-    for job in [unstated, tokens, bounded] {
+    for job in [rare, tokens, bounded] {
         assert!(job.run().store_writes >= job.calls);
+    }
+}
+
+#[test]
+fn an_unstated_limit_is_learnt_from_calls_that_were_logged_late() {
+    for (kind, tells) in [(Kind::FirstRequest, Tells::Nothing), (Kind::Sliding, Tells::Wait)] {
+        let limits = vec![Limiter::new(kind, 700.0, 10_000.0)];
+        let job = Job { limits, tells, callers: 8, processes: 8, ..pool(kind, 0.0) };
+        does_as_well_as_with_reservations(&format!("{kind:?}, {tells:?}"), 2, job);
     }
 }
 
@@ -70,7 +81,7 @@ fn a_limit_that_was_far_off_is_kept_when_it_is_reached() {
         does_as_well_as_with_reservations(
             &format!("{kind:?}, two counters"),
             1,
-            Job { shape: over_two_counters, ..job },
+            Job { shape: in_rounds_on_two_counters, ..job },
         );
     }
 }

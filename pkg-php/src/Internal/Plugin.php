@@ -26,7 +26,7 @@ final class Plugin
 
     private function __construct(private readonly string $wasmFile)
     {
-        $this->pid = (int) \getmypid();
+        $this->pid = Process::id();
         Runtime::current()->prepare($wasmFile);
     }
 
@@ -73,7 +73,7 @@ final class Plugin
     /** Changes when the plugin's state was lost, by a trap or a fork. Each engine must then be started anew. */
     public function generation(): int
     {
-        $pid = (int) \getmypid();
+        $pid = Process::id();
         if ($pid !== $this->pid) {
             $this->pid = $pid;
             $this->generation++;

@@ -91,14 +91,16 @@ impl History {
         self.refusals.len() >= MOST_REFUSALS
     }
 
-    /// Logs a call that makes `depth` in flight, in at most so many runs.
-    pub fn sent(&mut self, now: f64, depth: u32, most_runs: usize) {
-        match self.runs.last_mut() {
-            Some(last) if now - last.from <= TOGETHER_MS => {
-                (last.span_ms, last.calls) = (last.span_ms.max((now - last.from) as f32), last.calls.saturating_add(1));
-                last.depth = last.depth.max(depth);
+    /// Logs a call that makes `depth` in flight, in at most so many runs. Later ones may be logged already.
+    pub fn sent(&mut self, sent: f64, depth: u32, most_runs: usize) {
+        let now = self.runs.last().map_or(sent, |last| last.from.max(sent));
+        let place = self.runs.partition_point(|run| run.from <= sent);
+        match self.runs[..place].last_mut() {
+            Some(run) if sent - run.from <= TOGETHER_MS || sent < run.to() => {
+                (run.span_ms, run.calls) = (run.span_ms.max((sent - run.from) as f32), run.calls.saturating_add(1));
+                run.depth = run.depth.max(depth);
             }
-            _ => self.runs.push(Run { depth, ..Run::new(now, now, 1) }),
+            _ => self.runs.insert(place, Run { depth, ..Run::new(sent, sent, 1) }),
         }
         if self.runs[0].to() < now - OLDEST_MS {
             self.runs.retain(|run| run.to() >= now - OLDEST_MS);

@@ -25,6 +25,10 @@ impl Laneless {
         self.history.sent(now, in_flight + 1, MOST_RUNS);
     }
 
+    pub fn sent_earlier(&mut self, sent: f64) {
+        self.history.sent(sent, 1, MOST_RUNS);
+    }
+
     pub fn refused(&mut self, report: &Report, in_flight: u32) {
         self.history.take_back(report.sent);
         self.history.refused(Refusal::new(report, 0.0, in_flight));

@@ -92,6 +92,10 @@ impl Blind {
         self.model.iter_mut().for_each(|model| model.charge(traffic, now));
     }
 
+    pub fn sent_earlier(&mut self, sent: f64) {
+        self.model.iter_mut().for_each(|model| model.sent_earlier(sent));
+    }
+
     pub fn served(&mut self, ticket: &Ticket, report: &Report) {
         self.streak.note(false, report);
         self.toll.note(false, ticket.earlier);

@@ -178,6 +178,14 @@ impl Model {
         }
     }
 
+    /// A call that had no lane is logged late. Only the history from before the model began holds such calls.
+    pub fn sent_earlier(&mut self, sent: f64) {
+        if sent <= self.began {
+            self.history.sent(sent, 1, MOST_RUNS);
+            self.fit = None;
+        }
+    }
+
     pub fn served(&mut self, report: &Report) {
         self.history.served(report);
     }

@@ -6,6 +6,7 @@ namespace Holdoff\Internal\Extism;
 
 use Holdoff\Exception\SetupException;
 use Holdoff\Internal\PluginTrap;
+use Holdoff\Internal\Process;
 
 /**
  * The library and the plugins of this process.
@@ -36,7 +37,7 @@ final class Runtime
 
     private function __construct(private readonly Libc $libc)
     {
-        $this->pid = (int) \getmypid();
+        $this->pid = Process::id();
         $note = $this->readNote();
         // The environment also passes to programs that this one starts, where the addresses mean nothing.
         $file = $note === null ? null : Library::fileAt($libc, $note['addresses']);
@@ -56,7 +57,7 @@ final class Runtime
     /** @throws SetupException */
     public static function current(): self
     {
-        if (self::$current === null || self::$current->pid !== \getmypid()) {
+        if (self::$current === null || self::$current->pid !== Process::id()) {
             self::$current = new self(new Libc());
         }
         return self::$current;

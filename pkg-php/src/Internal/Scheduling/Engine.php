@@ -6,6 +6,7 @@ namespace Holdoff\Internal\Scheduling;
 
 use Holdoff\Internal\Plugin;
 use Holdoff\Internal\PluginTrap;
+use Holdoff\Internal\Process;
 use Holdoff\Internal\Shapes;
 use Holdoff\Store\Store;
 
@@ -54,17 +55,12 @@ final class Engine
     {
         unset(self::$namesInUse[$this->name]);
         // A web worker's next request takes the engine over, with what it has learnt.
-        if ($this->lasting || ($this->store !== null && self::inWebRequest()) || $this->wasLost()) {
+        if ($this->lasting || ($this->store !== null && Process::servesWebRequests()) || $this->wasLost()) {
             return;
         }
         $this->tell('stop');
         $this->step();
         $this->generation = -1;
-    }
-
-    public static function inWebRequest(): bool
-    {
-        return !\in_array(\PHP_SAPI, ['cli', 'phpdbg', 'embed'], true);
     }
 
     public function storeName(): string

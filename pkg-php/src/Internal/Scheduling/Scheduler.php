@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Holdoff\Internal\Scheduling;
 
 use Holdoff\Internal\PluginTrap;
+use Holdoff\Internal\Process;
 use Holdoff\Internal\Shapes;
 
 /**
@@ -40,7 +41,7 @@ final class Scheduler
     /** @var array<int, Transport> */
     private array $transports = [];
     private int $lastId = 0;
-    private int|false $pid;
+    private int $pid;
 
     public function __construct(private readonly Engine $engine)
     {
@@ -48,7 +49,7 @@ final class Scheduler
         $this->timers = new Timers($this->clock);
         $this->outputs = new \SplQueue();
         $this->sends = new \SplQueue();
-        $this->pid = \getmypid();
+        $this->pid = Process::id();
     }
 
     public function __destruct()
@@ -66,7 +67,7 @@ final class Scheduler
     public function open(#[\SensitiveParameter] array $options): int
     {
         $id = ++$this->lastId;
-        $context = Engine::inWebRequest() ? 'web' : 'process';
+        $context = Process::servesWebRequests() ? 'web' : 'process';
         $open = ['client' => $id, 'options' => (object) $options, 'context' => $context];
         if ($options === [] && $id === 1) {
             // There is nothing to refuse, so a web request's first call can carry it.
@@ -264,8 +265,8 @@ final class Scheduler
     private function recover(array $suspects): void
     {
         $calls = $this->calls;
-        $forked = $this->pid !== \getmypid();
-        $this->pid = \getmypid();
+        $forked = $this->pid !== Process::id();
+        $this->pid = Process::id();
         $this->calls = $this->toBeginAgain = [];
         $this->outputs = new \SplQueue();
         $this->sends = new \SplQueue();

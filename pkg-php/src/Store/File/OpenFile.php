@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Holdoff\Store\File;
 
+use Holdoff\Internal\Process;
+
 /** @internal A plain file, which was reached through no link. It closes when the object goes. */
 final class OpenFile
 {
@@ -18,7 +20,7 @@ final class OpenFile
     /** @var resource */
     private $handle;
     private readonly int $inode;
-    private readonly int|false $process;
+    private readonly int $process;
 
     public function __construct(
         public readonly string $name,
@@ -39,7 +41,7 @@ final class OpenFile
         \stream_set_read_buffer($this->handle, 0);
         $this->size = $opened['size'];
         $this->inode = $opened['ino'];
-        $this->process = \getmypid();
+        $this->process = Process::id();
     }
 
     /** False once the path leads elsewhere, and after a fork, which shares the file's position with the parent. */
@@ -48,7 +50,7 @@ final class OpenFile
         // PHP's stat cache lets one system call answer both.
         \clearstatcache();
         $this->size = (int) \filesize($this->path);
-        return \fileinode($this->path) === $this->inode && $this->process === \getmypid();
+        return \fileinode($this->path) === $this->inode && $this->process === Process::id();
     }
 
     /** @param ?int $length Given, it saves a system call. */
