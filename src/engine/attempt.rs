@@ -194,11 +194,15 @@ impl Engine {
         {
             return Err(Reason::RetriesExhausted);
         }
-        // It is only a guess, so it leaves time for another attempt.
+        // A wait that is only a guess leaves time for another attempt.
         let spare_ms = (call.guesses_until() - self.time.now) / 2.0;
-        let least_ms = backoff::among_slow_calls(local.served_in_ms, call.waited_ms).min(spare_ms);
-        let own_ms = || backoff::after_refusal(call.target.profile.backoff, call.refusals, least_ms, &mut self.rng);
-        Ok(stated_ms.filter(|&ms| ms > 0.0).unwrap_or_else(own_ms))
+        Ok(match stated_ms.filter(|&ms| ms > 0.0) {
+            Some(stated_ms) => stated_ms.max(backoff::after_brief_waits(stated_ms, call.refusals).min(spare_ms)),
+            None => {
+                let least_ms = backoff::among_slow_calls(local.served_in_ms, call.waited_ms).min(spare_ms);
+                backoff::after_refusal(call.target.profile.backoff, call.refusals, least_ms, &mut self.rng)
+            }
+        })
     }
 
     #[inline(never)]

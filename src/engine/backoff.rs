@@ -13,6 +13,8 @@ const AFTER_REFUSAL: Backoff = Backoff { base_ms: 20.0, cap_ms: 30_000.0, full_j
 /// Calls that take no longer than this keep that short wait, and none needs more than the commonest window.
 const QUICK_CALL_MS: f64 = 50.0;
 const USUAL_WINDOW_MS: f64 = 1_000.0;
+/// A brief stated wait is stretched no further than this, so that a call's refusals end before its limit has stalled.
+const LONGEST_STRETCHED_MS: f64 = 5_000.0;
 /// After so many refusals in a row, other processes probably come first each time.
 const LOCKED_ROUNDS: u32 = 4;
 /// How much earlier in the second such a process tries next.
@@ -36,6 +38,13 @@ pub fn after_refusal(declared: Option<Backoff>, refusals: u32, least_ms: f64, rn
 /// meet the same closed window. Until a call is served, only the time that this one has waited shows how slow they are.
 pub fn among_slow_calls(served_in_ms: Option<f64>, waited_ms: f64) -> f64 {
     (served_in_ms.unwrap_or(3.0 * waited_ms) - QUICK_CALL_MS).min(USUAL_WINDOW_MS)
+}
+
+/// The least wait after a call's `refusals`th refusal, if that stated one. Waits of a few milliseconds would use up its
+/// retries in a moment, as when a limit was lowered and each only lets one old call drop out of the window.
+pub fn after_brief_waits(stated_ms: f64, refusals: u32) -> f64 {
+    let is_futile = stated_ms < USUAL_WINDOW_MS && refusals > LOCKED_ROUNDS;
+    if is_futile { bound(AFTER_REFUSAL, refusals - LOCKED_ROUNDS).min(LONGEST_STRETCHED_MS) } else { 0.0 }
 }
 
 /// The longest that the waits of so many retries can last.

@@ -216,6 +216,12 @@ fn a_limit_that_changes_is_followed() {
 }
 
 #[test]
+fn a_lowered_limit_whose_waits_are_all_too_brief_loses_no_call() {
+    let lone = Job { callers: 1, one_way_ms: 3.0, calls: 400, ..sized(Kind::Sliding, Tells::Precise, 94.0, 10_000.0) };
+    expect("a lower limit, with waits of milliseconds", 5.0, 1.05, Job { change: Some((15_000.0, 47.0)), ..lone });
+}
+
+#[test]
 fn others_may_spend_the_same_allowance() {
     expect("a neighbour", 1.0, 1.05, beside_a_neighbour());
     for kind in KINDS {

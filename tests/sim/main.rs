@@ -2,6 +2,7 @@
 
 mod limits;
 mod sharing;
+mod slow;
 mod sweep;
 mod traces;
 mod troubles;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::world::{Client, Job, KINDS, Kind, Limiter, TELLS, Tells};
+use crate::world::{Client, Job, KINDS, Kind, Limiter, RARE_KINDS, TELLS, Tells};
 
 const WINDOWS_S: [f64; 8] = [1.0, 1.0, 2.0, 5.0, 10.0, 60.0, 300.0, 900.0];
 /// Larger jobs take too long to simulate by the hundred.
@@ -15,6 +15,21 @@ const START_MS: f64 = 500.0;
 /// No rule was fitted to these seeds.
 const UNTUNED: Range<u64> = 400_000..405_000;
 const RERUNS: u64 = 32;
+
+type Twist = (&'static str, fn(&mut Job));
+
+const TWISTS: [Twist; 3] = [
+    ("A weighted window, or a reset that marks the next token or the last slot", |job| {
+        job.limits[0].kind = RARE_KINDS[job.seed as usize % RARE_KINDS.len()]
+    }),
+    ("A neighbour takes a varying third of each fixed window", |job| {
+        (job.limits[0].kind, job.limits[0].neighbour) = (Kind::Fixed, 0.33)
+    }),
+    ("The limit is halved or doubled in the fourth window", |job| {
+        let Limiter { size, window_ms, .. } = job.limits[0];
+        job.change = Some((3.3 * window_ms, (size * [0.5, 2.0][job.seed as usize % 2]).ceil()))
+    }),
+];
 
 fn between(rng: &mut Rng, least: f64, most: f64) -> f64 {
     least * (most / least).powf(rng.f64())
@@ -57,6 +72,17 @@ fn mean_figures(job: &Job, client: Client) -> [f64; 2] {
     runs.fold([0.0; 2], |means, run| [0, 1].map(|place| means[place] + run[place] / RERUNS as f64))
 }
 
+/// The smaller of the jobs, each with a twist.
+fn twisted(seeds: Range<u64>, twist: fn(&mut Job)) -> Vec<Job> {
+    let mut jobs: Vec<Job> = seeds.map(job).filter(|job| job.limits[0].size <= 200.0 && job.callers <= 200).collect();
+    jobs.iter_mut().for_each(twist);
+    jobs
+}
+
+fn is_worse_in_the_mean(job: &Job) -> bool {
+    is_worse(mean_figures(job, Client::Holdoff), mean_figures(job, Client::Plain))
+}
+
 #[test]
 fn no_job_loses_a_call_or_is_worse_than_a_plain_loop_on_both_counts() {
     for job in (0..300).map(job) {
@@ -80,8 +106,7 @@ fn slow_callers_that_only_just_pass_a_bare_limit_do_no_worse_than_a_plain_loop()
         let (calls, work) = (4 * limit.size as usize, (0.5 * work_ms, 1.5 * work_ms));
         let job =
             Job { limits: vec![limit], tells: Tells::Nothing, calls, callers, one_way_ms, work, ..Job::default() };
-        let [ours, plain] = [Client::Holdoff, Client::Plain].map(|client| mean_figures(&job, client));
-        assert!(!is_worse(ours, plain), "{callers} callers: {ours:?} against {plain:?}");
+        assert!(!is_worse_in_the_mean(&job), "{callers} callers");
     }
 }
 
@@ -103,4 +128,15 @@ fn thousands_of_jobs() {
     let means = sums.map(|sum| sum / UNTUNED.count() as f64);
     println!("Means of refusals in 100 calls and of time over the least, for holdoff and the loop: {means:.2?}");
     assert!(worse.is_empty(), "worse in the mean too: {worse:?}");
+}
+
+#[test]
+#[ignore = "takes minutes, and prints a table in docs/pacing.md"]
+fn thousands_of_jobs_with_a_twist() {
+    for (name, twist) in TWISTS {
+        let jobs = twisted(UNTUNED, twist);
+        let was_worse = |job: &&Job| is_worse(figures(job, Client::Holdoff), figures(job, Client::Plain));
+        let worse = jobs.iter().filter(was_worse).filter(|job| is_worse_in_the_mean(job)).count();
+        println!("| {name} | {worse} of {} |", jobs.len());
+    }
 }

@@ -36,7 +36,7 @@ impl Gauge {
             let oldest = self.sight.map_or(report.sent, |sight| sight.counted.min(report.sent));
             self.ledger.forget_before(oldest - traffic.round_trip_ms - 1.1 * window);
         }
-        answer.refused && exhausted && self.is_dated()
+        answer.refused && exhausted && self.is_dated() && !self.is_often_wrong()
     }
 
     /// Takes all that the server has counted for our own, since calls have gone unreported. Returns how many they were.
@@ -57,7 +57,8 @@ impl Gauge {
         let size = stated.limit.filter(|&size| size >= remaining).unwrap_or(self.size.max(at_least));
         if size != self.size && stated.limit.is_some() {
             // Some servers state whichever of several limits is nearest, so a new size may have a new window.
-            (self.refill, self.base, self.proportion, self.span_ms) = (None, None, Proportion::UNTESTED, 0.0);
+            (self.refill, self.base, self.proportion) = (None, None, Proportion::UNTESTED);
+            (self.span_ms, self.rounds_up) = (0.0, false);
         }
         self.size = size;
         self.stated_window_ms = stated.window_ms.filter(|&window| window > 0.0).or(self.stated_window_ms);

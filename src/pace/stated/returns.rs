@@ -1,10 +1,12 @@
 //! What a gauge learns of how slots come back: at the reset, a window after each call, or evenly.
 
-use super::sight::{Timing, is_slow};
+use super::sight::{JOURNEY_MS, Timing, is_slow};
 use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
 use crate::reading::{StatedLimit, Unit};
 
 const FIRST_STRETCH: f64 = 0.01;
+/// The stretch passes this at the third window in a row whose slots were not back in time.
+const DOUBTFUL_STRETCH: f64 = 0.05;
 const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;
 /// No bucket is thought to fill from empty sooner than this.
@@ -41,6 +43,7 @@ impl Gauge {
             None => {}
         }
 
+        self.rounds_up |= is_slow(answer) && self.shows_a_shorter_window(sight);
         let Some((base, most)) = charge.witness.filter(|_| self.unit == Unit::Requests) else { return };
         let regained = sight.remaining + charge.amount - most;
         if regained < 1.0 {
@@ -72,6 +75,21 @@ impl Gauge {
             _ if self.misreads >= MOST_MISREADS => {}
             _ => self.refill_at(measured, used, now).witnessed = true,
         }
+    }
+
+    /// Whether a count lacks calls that a window as long as the span would hold. Slow answers come too late for a scout.
+    fn shows_a_shorter_window(&self, sight: &Sight) -> bool {
+        let is_untested = self.stretch == 0.0 && self.refill.is_none() && self.stated_window_ms.is_none();
+        let may_be_rounded = self.span_ms > 1_000.0 && sight.is_rounded_date() && !sight.is_on_grid(self.span_ms);
+        sight.reset.filter(|_| is_untested && may_be_rounded && self.unit == Unit::Requests).is_some_and(|reset| {
+            let ours = self.ledger.between(reset.latest - self.span_ms + JOURNEY_MS, sight.sent - JOURNEY_MS);
+            ours > self.size - sight.remaining + 1.0
+        })
+    }
+
+    /// Whether slots keep failing to come back when expected, so that what the server states is not the whole limit.
+    pub(super) fn is_often_wrong(&self) -> bool {
+        self.stretch > DOUBTFUL_STRETCH
     }
 
     /// A refusal: whatever made us expect a slot is trusted less.
@@ -115,7 +133,7 @@ impl Gauge {
             }
             None if first_of_burst => {
                 self.stretch = (self.stretch * 2.0 + FIRST_STRETCH).min(MOST_STRETCH);
-                if self.rounds_up && self.stretch > 0.05 {
+                if self.rounds_up && self.is_often_wrong() {
                     (self.rounds_up, self.stretch, self.scouted_span_ms) = (false, FIRST_STRETCH, self.span_ms);
                 }
             }

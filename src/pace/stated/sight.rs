@@ -7,6 +7,8 @@ use crate::reading::StatedLimit;
 
 /// A round trip above which the server counted the call long before it wrote `Date` or answered.
 const SLOW_MS: f64 = 500.0;
+/// How long such a call is taken to have been on its way there, which its round trip does not show.
+pub const JOURNEY_MS: f64 = 120.0;
 
 /// Between which times a stated reset falls, given its rounding and the round trip.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -60,6 +62,8 @@ impl Sight {
         let span = match date_of(answer) {
             _ if !moment.absolute => ms,
             Some(date) if grain > 1.0 => ms - date,
+            // The reset was still to come when the call was counted, however long the answer then took.
+            _ if grain > 1.0 && is_slow(answer) => (latest - counted - JOURNEY_MS).max(1.0),
             _ if grain > 1.0 => latest - counted - 10.0,
             _ => latest - sent,
         };

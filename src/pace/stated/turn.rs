@@ -82,7 +82,9 @@ impl Gauge {
     fn promise(&self, traffic: &Traffic) -> f64 {
         let Some((sight, reset)) = self.sight.and_then(|sight| Some((sight, sight.reset?))) else { return NEVER };
         if self.flying > 0.0 && self.last_borrowed >= sight.sent {
-            return reset.latest.max(self.last_borrowed + traffic.answer_due_ms().max(self.window_ms().unwrap_or(0.0)));
+            // A slow server would have refused that call long before it serves it.
+            let due_ms = if traffic.is_slow(self.window_ms()) { 0.0 } else { traffic.answer_due_ms() };
+            return reset.latest.max(self.last_borrowed + due_ms.max(self.window_ms().unwrap_or(0.0)));
         }
         reset.latest
     }

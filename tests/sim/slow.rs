@@ -1,0 +1,38 @@
+//! Stated limits whose windows have ended long before the answers come.
+
+use crate::limits::{expect, sized};
+use crate::world::{Job, Kind, Limiter, Tells};
+
+fn taking(work_ms: f64, callers: usize, job: Job) -> Job {
+    Job { work: (0.5 * work_ms, 1.5 * work_ms), callers, ..job }
+}
+
+#[test]
+fn a_reset_that_has_passed_still_shows_a_window() {
+    let limits = vec![Limiter::new(Kind::Fixed, 20.0, 1_000.0).beside(0.33)];
+    expect("resets that have passed", 2.0, 1.05, taking(16_000.0, 15, Job { limits, calls: 100, ..Job::default() }));
+}
+
+#[test]
+fn a_slot_that_the_server_promised_waits_for_no_answer() {
+    let job = Job { calls: 100, ..sized(Kind::Weighted, Tells::Epoch, 1.0, 1_000.0) };
+    expect("one call a second", 45.0, 1.1, taking(20_000.0, 6, job));
+}
+
+#[test]
+fn counts_show_that_resets_are_rounded_up() {
+    let job = Job { calls: 600, ..sized(Kind::Sliding, Tells::Epoch, 60.0, 1_000.0) };
+    expect("resets that are rounded up", 6.0, 1.1, taking(2_400.0, 89, job));
+}
+
+#[test]
+fn a_new_size_is_not_given_the_rounding_of_the_old() {
+    let job = Job { calls: 200, change: Some((3_300.0, 2.0)), ..sized(Kind::Sliding, Tells::Epoch, 4.0, 1_000.0) };
+    expect("a lower limit, with resets that are rounded up", 7.0, 2.2, taking(10_000.0, 52, job));
+}
+
+#[test]
+fn a_reset_that_brings_back_one_slot_loses_no_call() {
+    let job = Job { calls: 800, one_way_ms: 7.5, ..sized(Kind::Drip, Tells::Precise, 82.0, 5_000.0) };
+    expect("a bucket that states its next token", 200.0, 1.05, taking(4_400.0, 190, job));
+}
