@@ -13,7 +13,7 @@ const MOST_CALLS: f64 = 6_000.0;
 /// The careful start may cost this much.
 const START_MS: f64 = 500.0;
 /// No rule was fitted to these seeds.
-const UNTUNED: Range<u64> = 400_000..405_000;
+const UNTUNED: Range<u64> = 600_000..605_000;
 const RERUNS: u64 = 32;
 
 type Twist = (&'static str, fn(&mut Job));

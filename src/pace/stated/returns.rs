@@ -5,7 +5,7 @@ use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
 use crate::reading::{StatedLimit, Unit};
 
 const FIRST_STRETCH: f64 = 0.01;
-/// The stretch passes this at the third window in a row whose slots were not back in time.
+/// The stretch passes this at the third window whose slots were not back in time.
 const DOUBTFUL_STRETCH: f64 = 0.05;
 const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;

@@ -16,8 +16,9 @@ final class ApplicationTest extends SiteTestCase
     private const ONE_CALL = <<<'PHP'
         $holdoff = new Holdoff\Holdoff();
         $client = new GuzzleHttp\Client(['handler' => Holdoff\Guzzle\Middleware::stack($holdoff)]);
+        $url = $_GET['url'] . ($_GET['path'] ?? '/v1/account');
         try {
-            $result = $client->get("$_GET[url]/v1/account", ['headers' => ['Authorization' => "Bearer $_GET[key]"]]);
+            $result = $client->get($url, ['headers' => ['Authorization' => "Bearer $_GET[key]"]]);
         } catch (GuzzleHttp\Exception\TransferException $result) {
         }
         report($holdoff->outcome($result));
@@ -65,18 +66,23 @@ final class ApplicationTest extends SiteTestCase
         $this->fpm = new Fpm($this->site, workers: self::WORKERS);
         $script = $this->site->script(self::ONE_CALL);
         $call = fn () => $this->fpm->get($script, ['url' => $mock->url, 'key' => 'one']);
-        $recordAfterCall = function () use ($call): string {
-            self::assertTrue($call()['ok']);
-            return file_get_contents(glob("{$this->site->temporary}/holdoff-*/*.holdoff")[0]);
-        };
 
-        $records = array_map($recordAfterCall, range(1, 300));
-        self::assertLessThan(100, count(array_unique($records)));
+        self::assertLessThan(100, $this->callsThatWrite(300, $call));
 
         $mock->failNext('day');
         $outcomes = array_map($call, range(1, 3 * self::WORKERS));
         self::assertSame(['quota_spent'], array_unique(array_column($outcomes, 'reason')));
         self::assertSame(301, $mock->counts()['requests']);
+    }
+
+    public function testWhereNoLimitHasShownFewRequestsWrite(): void
+    {
+        $mock = new Mock();
+        $this->fpm = new Fpm($this->site, workers: self::WORKERS);
+        $script = $this->site->script(self::ONE_CALL);
+        $call = fn () => $this->fpm->get($script, ['url' => $mock->url, 'path' => '/_mock/counts', 'key' => 'one']);
+
+        self::assertLessThan(200, $this->callsThatWrite(600, $call));
     }
 
     public function testPreloadingServesInPlaceOfTheLineThatAllowsFfi(): void
@@ -144,5 +150,14 @@ final class ApplicationTest extends SiteTestCase
 
         self::assertSame([11, 12, 13, 200], $statuses);
         self::assertSame(14, $mock->counts()['served']);
+    }
+
+    private function callsThatWrite(int $calls, \Closure $call): int
+    {
+        $recordAfterCall = function () use ($call): string {
+            self::assertTrue($call()['ok']);
+            return file_get_contents(glob("{$this->site->temporary}/holdoff-*/*.holdoff")[0]);
+        };
+        return count(array_unique(array_map($recordAfterCall, range(1, $calls))));
     }
 }
