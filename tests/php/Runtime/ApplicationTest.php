@@ -62,7 +62,8 @@ final class ApplicationTest extends SiteTestCase
 
     public function testFarFromALimitFewRequestsWriteAndAWaitStillHoldsEveryWorker(): void
     {
-        $mock = new Mock('--limit', '100000', '--quota', '100000');
+        // A window on the clock's grid could end within seconds, and pass for a short one.
+        $mock = new Mock('--limit', '100000', '--quota', '100000', '--limiter', 'first-request');
         $this->fpm = new Fpm($this->site, workers: self::WORKERS);
         $script = $this->site->script(self::ONE_CALL);
         $call = fn () => $this->fpm->get($script, ['url' => $mock->url, 'key' => 'one']);
