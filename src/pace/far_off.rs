@@ -30,7 +30,7 @@ impl Record {
                     && now - counted_at(lane) < RECENT_MS
                     && now - lane.last_refused > RECENT_MS
             }
-            None => berth == Berth::Free && comes_back && self.laneless.streak.is_clean(),
+            None => berth == Berth::Free && comes_back && self.laneless.streak.refusals_in(32) == 0,
         };
         let number = lane.map_or(0, |lane| lane.sent);
         is_calm.then(|| Ticket { berth, number, is_waived: true, ..Ticket::default() })
@@ -62,10 +62,12 @@ impl Record {
 
     /// Whether a lane's calls may be going unreported, or were a moment ago.
     fn may_skip(&self, lane: &Lane, ask: &Ask, now: f64) -> bool {
-        let traffic = self.traffic(lane, now);
-        let is_far = |gauge: &Gauge| gauge.is_ample(&traffic, now, JUST_PAST);
         // The start must show which routes share a limit, by spending that is not their own.
-        ask.is_web && self.ramp.is_ample(0) && counts_only_calls(lane, ask) && lane.gauges.iter().all(is_far)
+        if !ask.is_web || !self.ramp.is_ample(0) || !counts_only_calls(lane, ask) {
+            return false;
+        }
+        let traffic = self.traffic(lane, now);
+        lane.gauges.iter().all(|gauge| gauge.is_ample(&traffic, now, JUST_PAST))
     }
 }
 

@@ -7,15 +7,14 @@ namespace Holdoff\Internal;
 /** @internal The process that this code runs in. */
 final class Process
 {
-    private static ?int $fixedId = null;
+    /** False if it can change. */
+    private static int|false|null $fixedId = null;
 
     /** It changes in a forked child. A web server that cannot fork is spared the system call. */
     public static function id(): int
     {
-        if (self::$fixedId === null && self::servesWebRequests() && !\function_exists('pcntl_fork')) {
-            self::$fixedId = (int) \getmypid();
-        }
-        return self::$fixedId ?? (int) \getmypid();
+        self::$fixedId ??= self::servesWebRequests() && !\function_exists('pcntl_fork') ? \getmypid() : false;
+        return self::$fixedId ?: (int) \getmypid();
     }
 
     public static function servesWebRequests(): bool

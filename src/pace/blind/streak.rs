@@ -30,11 +30,6 @@ impl Streak {
         self.strays > 0
     }
 
-    /// Whether none of the answers that it holds was a refusal.
-    pub fn is_clean(&self) -> bool {
-        self.refusals == 0
-    }
-
     pub fn note(&mut self, refused: bool, report: &Report) {
         if report.sent - self.last > IDLE_MS && !refused || self.last == 0.0 {
             (self.start, self.served) = (report.sent, 0.0);
