@@ -21,10 +21,19 @@ export class RedisServer {
   #process;
 
   static async start({ password, cluster = false } = {}) {
-    const server = Object.assign(new RedisServer(), { password, port: await freePort() });
-    if (cluster) server.busPort = await freePort();
-    await server.resume();
-    return server;
+    const server = Object.assign(new RedisServer(), { password });
+    for (;;) {
+      server.port = await freePort();
+      if (cluster) server.busPort = await freePort();
+      try {
+        await server.resume();
+        return server;
+      } catch (error) {
+        // Another test can take a free port before Redis binds it.
+        if (!error.message.includes("Address already in use")) throw error;
+        await server.stop();
+      }
+    }
   }
 
   /** Starts it again after `stop`, or wakes it after `freeze`. */
@@ -42,7 +51,7 @@ export class RedisServer {
         log += text;
         if (log.includes("Ready to accept connections")) resolve();
       });
-      child.on("error", reject).on("exit", () => reject(new Error(`redis-server ended:\n${log}`)));
+      child.on("error", reject).on("close", () => reject(new Error(`redis-server ended:\n${log}`)));
     });
   }
 
