@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use crate::pace::past_multiple;
 use crate::profile::Backoff;
 
 /// The bounds on the generic waits after faults. The first mends a blip at once, and all four outlast a restart.
@@ -58,7 +59,7 @@ pub fn span_ms(declared: Option<Backoff>, retries: u32) -> f64 {
 pub fn jitter(wait_ms: f64, rounds: u32, rng: &mut Rng) -> f64 {
     if rounds < LOCKED_ROUNDS {
         3.0 + rng.f64() * (wait_ms / 100.0).clamp(5.0, 250.0)
-    } else if rounds.is_multiple_of(2) && wait_ms > 0.0 && wait_ms % 1_000.0 == 0.0 {
+    } else if rounds.is_multiple_of(2) && wait_ms > 0.0 && past_multiple(wait_ms, 1_000.0) == 0.0 {
         // Whole seconds bring a process back at the same point of each second, perhaps always just after others.
         1_000.0 - STEP_BACK_MS * rng.f64()
     } else {

@@ -64,6 +64,7 @@ impl Lane {
             strangers: 0,
             own_strangers: 0,
             stranger_sent: LONG_AGO,
+            unanswered_ms: 0.0,
             last_sent: self.last_sent,
             round_trip_ms: self.round_trip_ms,
             quickest_ms: self.quickest_ms,

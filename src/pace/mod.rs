@@ -181,3 +181,8 @@ impl Report<'_> {
         self.now - self.sent
     }
 }
+
+/// How far a time is past the last multiple of `step`. `%` would add a kilobyte to the wasm, which has no such operation.
+pub(crate) fn past_multiple(ms: f64, step: f64) -> f64 {
+    ms - (ms / step).floor() * step
+}

@@ -177,6 +177,7 @@ impl Record {
             strangers: own + others,
             own_strangers: own,
             stranger_sent,
+            unanswered_ms: if own > 0 && lane.round_trip_ms == 0.0 { now - stranger_sent } else { 0.0 },
             ..lane.traffic(self.flights.count(lane.berth(), LONG_AGO))
         }
     }

@@ -12,6 +12,8 @@ pub struct Traffic {
     pub own_strangers: u32,
     /// When the last of those was sent.
     pub stranger_sent: f64,
+    /// How long it has been out, until a call is served and shows the round trip.
+    pub unanswered_ms: f64,
     pub last_sent: f64,
     pub round_trip_ms: f64,
     pub quickest_ms: Option<f64>,
@@ -34,7 +36,7 @@ impl Traffic {
 
     /// Whether waiting for answers would waste much of a window.
     pub fn is_slow(&self, window_ms: Option<f64>) -> bool {
-        window_ms.is_some_and(|window| self.round_trip_ms >= (window / 4.0).max(200.0))
+        window_ms.is_some_and(|window| self.round_trip_ms.max(self.unanswered_ms) >= (window / 4.0).max(200.0))
     }
 }
 

@@ -28,7 +28,7 @@ fn mail_date(text: &str) -> Option<OffsetDateTime> {
 
 /// Fills in the time, the seconds and the zone, which ISO 8601 lets a server leave out.
 fn as_rfc_3339(text: &str) -> Option<String> {
-    let (day, rest) = text.trim_end_matches(" UTC").trim_end_matches(" GMT").split_at_checked(10)?;
+    let (day, rest) = text.strip_suffix(" UTC").or(text.strip_suffix(" GMT")).unwrap_or(text).split_at_checked(10)?;
     let rest = if rest.is_empty() { "00:00" } else { rest.strip_prefix(['T', 't', ' '])? };
     let (time, zone) = rest.split_at(rest.find([' ', '+', '-', 'Z', 'z']).unwrap_or(rest.len()));
     let seconds = if time.len() == 5 { ":00" } else { "" };

@@ -6,6 +6,7 @@ mod slow;
 mod sweep;
 mod traces;
 mod troubles;
+mod unsteady;
 mod weakest;
 mod web;
 mod world;

@@ -36,3 +36,21 @@ fn a_reset_that_brings_back_one_slot_loses_no_call() {
     let job = Job { calls: 800, one_way_ms: 7.5, ..sized(Kind::Drip, Tells::Precise, 82.0, 5_000.0) };
     expect("a bucket that states its next token", 200.0, 1.05, taking(4_400.0, 190, job));
 }
+
+#[test]
+fn a_spent_window_reopens_whole_before_the_first_answer_is_served() {
+    let job = Job { calls: 100, ..sized(Kind::Fixed, Tells::Delay, 20.0, 1_000.0) };
+    expect("a window that ends long before any answer", 22.0, 1.03, taking(17_000.0, 40, job));
+}
+
+#[test]
+fn the_start_is_not_repeated_before_a_sliding_window_has_let_it_go() {
+    let job = Job { calls: 400, one_way_ms: 10.0, ..sized(Kind::Sliding, Tells::Precise, 59.0, 5_000.0) };
+    expect("a start that overran a sliding window", 12.0, 1.1, taking(9_000.0, 98, job));
+}
+
+#[test]
+fn late_answers_with_the_old_size_do_not_undo_a_lower_limit() {
+    let job = Job { calls: 900, change: Some((16_500.0, 61.0)), ..sized(Kind::Sliding, Tells::Delay, 121.0, 5_000.0) };
+    expect("a lower limit, and answers that outlast it", 12.0, 1.1, taking(19_000.0, 199, job));
+}

@@ -131,12 +131,14 @@ fn thousands_of_jobs() {
 }
 
 #[test]
-#[ignore = "takes minutes, and prints a table in docs/pacing.md"]
+#[ignore = "takes minutes"]
 fn thousands_of_jobs_with_a_twist() {
+    let mut worse = Vec::new();
     for (name, twist) in TWISTS {
         let jobs = twisted(UNTUNED, twist);
         let was_worse = |job: &&Job| is_worse(figures(job, Client::Holdoff), figures(job, Client::Plain));
-        let worse = jobs.iter().filter(was_worse).filter(|job| is_worse_in_the_mean(job)).count();
-        println!("| {name} | {worse} of {} |", jobs.len());
+        worse.extend(jobs.iter().filter(was_worse).filter(|job| is_worse_in_the_mean(job)).map(|job| (name, job.seed)));
+        println!("{name}: {} jobs", jobs.len());
     }
+    assert!(worse.is_empty(), "worse in the mean: {worse:?}");
 }

@@ -59,7 +59,9 @@ impl Belief {
 
     /// The chance that every guess is wrong, as when others spend the limit and may have stopped.
     pub fn doubt(&self) -> f64 {
-        ((self.cost - GOOD_FIT) * DOUBT_PER_COST).clamp(0.0, MOST_DOUBT)
+        // A new quota in each window costs much, and yet is no misfit.
+        let steady: f64 = self.guesses.iter().map(|guess| guess.weight * (1.0 - guess.leftovers.chance)).sum();
+        ((self.cost - GOOD_FIT) * DOUBT_PER_COST).clamp(0.0, MOST_DOUBT) * steady
     }
 
     /// Takes in a longer history. `has_strays` says that the server has refused calls for no limit.
@@ -85,7 +87,7 @@ impl Belief {
                 || (guess.shape.is_window() && guess.served >= 3.0 && lead > WINDOW_LEAD)
         };
         // A stated wait already makes room for others.
-        let is_bare = timeline.history.refusals.last().is_some_and(|last| last.wait_ms == 0.0);
+        let is_bare = timeline.history.is_bare();
         let may_be_strays = has_strays && hints.unpaced.0 <= PAST_STRAYS * hints.unpaced.1;
         let is_open = is_bare && !may_be_strays && !hints.is_crowd && !self.likeliest().is_some_and(explains);
         self.rivals = if is_open { Rivals::in_history(timeline) } else { Rivals::Unseen };

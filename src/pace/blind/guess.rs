@@ -6,8 +6,9 @@ use libm::log;
 use serde::{Deserialize, Serialize};
 
 use super::history::Refusal;
+use super::leftovers::Leftovers;
 use super::shape::Shape;
-use crate::pace::LONG_AGO;
+use crate::pace::{LONG_AGO, past_multiple};
 
 /// Before any refusal, a quota is as likely to be in one decade as in another, up to this.
 pub const LARGEST_QUOTA: f64 = 1e6;
@@ -46,6 +47,8 @@ pub struct Guess {
     pub settled_at: f64,
     /// The closures since then.
     pub agreed: f64,
+    #[serde(skip)]
+    pub leftovers: Leftovers,
     pub cost: f64,
     /// Its share of all belief.
     pub weight: f64,
@@ -63,6 +66,7 @@ impl Guess {
             volatility: 0.0,
             settled_at,
             agreed: 0.0,
+            leftovers: Leftovers::default(),
             cost: 0.0,
             weight: 1.0,
         }
@@ -82,6 +86,8 @@ pub struct Trial {
     strays: f64,
     /// Refusals that fit only if calls were counted at other times.
     slips: f64,
+    /// Closures that ended before their window did.
+    breaches: f64,
     long_waits: f64,
     refused_at: f64,
     /// Its quota has risen, and no refusal has shown how far.
@@ -101,6 +107,7 @@ impl Trial {
             changes: 0.0,
             strays: 0.0,
             slips: 0.0,
+            breaches: 0.0,
             long_waits: 0.0,
             refused_at: LONG_AGO,
             has_grown: false,
@@ -110,7 +117,8 @@ impl Trial {
 
     /// A call was served at `load`, or if calls were counted at other times than the likeliest, at `least`.
     pub fn reached(&mut self, load: f64, least: f64, time: f64) {
-        let Guess { served, refused, .. } = self.guess;
+        let Guess { shape, served, refused, .. } = self.guess;
+        self.breaches += f64::from(self.is_closed && least >= self.surely.1 && time < shape.reopens(self.refused_at));
         if least >= self.surely.1 && least <= self.guess.former {
             self.strays += f64::from(self.may_be_stray());
             (self.guess.cost, self.owed) = (self.guess.cost + STRAY.1, 0.0);
@@ -118,7 +126,7 @@ impl Trial {
             (self.guess.served, self.guess.refused, self.surely.1) = (load.min(former), former + 1.0, former + 1.0);
         } else if least >= self.surely.1 {
             // Others' share changes from one period to the next, and seldom within one.
-            let periods = (time - self.refused_at).max(10.0) / self.guess.shape.period(served).max(1.0);
+            let periods = (time - self.refused_at).max(10.0) / shape.period(served).max(1.0);
             self.change(time, log(load / refused) - log((2.0 * periods).min(1.0)));
             self.has_grown = true;
             (self.guess.served, self.guess.refused, self.surely.1) = (load, MOST_GROWTH * load, MOST_GROWTH * load);
@@ -150,6 +158,7 @@ impl Trial {
         (self.closures, self.guess.agreed) = (self.closures + is_first, self.guess.agreed + is_first);
         (self.refused_at, self.has_grown) = (refusal.sent, false);
         self.guess.cost += std::mem::take(&mut self.owed);
+        self.guess.leftovers.refused_at(load);
         if refusal.sent < self.guess.closed_until {
             return;
         }
@@ -183,7 +192,7 @@ impl Trial {
 
     /// The server stated a wait that is so much longer than the guess stays closed, rounding aside.
     pub fn told(&mut self, wait_ms: f64, excess_ms: f64, weight: f64) {
-        let could_be_constant = wait_ms <= ROUND_WAIT_MS || wait_ms % ROUND_WAIT_MS == 0.0;
+        let could_be_constant = wait_ms <= ROUND_WAIT_MS || past_multiple(wait_ms, ROUND_WAIT_MS) == 0.0;
         if excess_ms == 0.0 || (could_be_constant && self.may_be_stray()) {
             return;
         }
@@ -195,8 +204,12 @@ impl Trial {
         }
     }
 
-    pub fn finish(self) -> Guess {
-        let Guess { shape, served, cost, .. } = self.guess;
+    /// `is_bare` says that refusals state no wait. One that does already holds calls until the edge.
+    pub fn finish(mut self, is_bare: bool) -> Guess {
+        let Guess { shape, served, cost, agreed, .. } = self.guess;
+        if is_bare && matches!(shape, Shape::Fixed { .. }) {
+            self.guess.leftovers.weigh(self.changes, self.breaches, agreed);
+        }
         // Few buckets take minutes to fill, and only a bucket of one takes no time.
         let fill_ms = shape.period(served);
         let oddness = (fill_ms / 60_000.0).max(if served < 2.0 { 1.0 } else { 200.0 / fill_ms }).max(1.0);

@@ -86,6 +86,11 @@ impl History {
         self.runs.iter().filter(|run| run.to() > time).map(|run| (part(run) * f64::from(run.calls)).ceil()).sum()
     }
 
+    /// Whether its last refusal stated no wait.
+    pub fn is_bare(&self) -> bool {
+        self.refusals.last().is_some_and(|last| last.wait_ms == 0.0)
+    }
+
     /// Whether it has lost its first refusals.
     pub fn is_cut(&self) -> bool {
         self.refusals.len() >= MOST_REFUSALS

@@ -2,12 +2,13 @@
 //!
 //! Its `history` is played against many `shape`s of limiter (`replay`, `search`), and each `guess` is weighted by how
 //! well it fits (`belief`). Each says when there is room (`outlook`), and a call goes when the `odds` favour it.
-//! If no guess fits, refusals are `noise`, or `rivals` spend the limit too.
+//! A fixed window may give only others' `leftovers`. If no guess fits, refusals are `noise`, or `rivals` spend it too.
 
 mod belief;
 mod guess;
 mod history;
 mod laneless;
+mod leftovers;
 mod meter;
 mod model;
 mod noise;

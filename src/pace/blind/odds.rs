@@ -3,7 +3,7 @@
 use super::belief::Belief;
 use super::outlook::Outlook;
 use super::timeline::Timeline;
-use crate::pace::NEVER;
+use crate::pace::{NEVER, past_multiple};
 
 /// An opening is probed if its value is within this factor of what waiting to break even would give.
 const EAGERNESS: f64 = 2.5;
@@ -65,7 +65,7 @@ impl Odds {
             outlook.openings(&mut |new| openings.insert(openings.partition_point(|known| known.at <= new.at), new));
         }
         let weight = openings.iter().map(|opening| opening.weight).sum();
-        Self { openings, weight, price, since, is_rounded: wait_ms > 0.0 && wait_ms % 1_000.0 == 0.0 }
+        Self { openings, weight, price, since, is_rounded: wait_ms > 0.0 && past_multiple(wait_ms, 1_000.0) == 0.0 }
     }
 
     /// The chance that a call sent at `time` is refused.
@@ -82,7 +82,7 @@ impl Odds {
             return turn;
         };
         // A refusal's wait is rounded up, which wastes least just after a whole second before the limit reopens.
-        let aligned = (turn + (next.at - turn) % 1_000.0 + 10.0).min(next.at);
+        let aligned = (turn + past_multiple(next.at - turn, 1_000.0) + 10.0).min(next.at);
         if self.regret(aligned) < self.regret(turn) { aligned } else { turn }
     }
 
@@ -110,7 +110,7 @@ impl Odds {
     /// The slots that are lost by sending at `time`: by waiting too long, or by a refusal and its rounded wait.
     fn regret(&self, time: f64) -> f64 {
         self.sum(&|opening| match opening.at - time {
-            ahead_ms if ahead_ms > 0.0 => self.price + opening.drift * (-ahead_ms).rem_euclid(1_000.0),
+            ahead_ms if ahead_ms > 0.0 => self.price + opening.drift * past_multiple(-ahead_ms, 1_000.0),
             ahead_ms => -ahead_ms * opening.loss,
         })
     }

@@ -7,7 +7,7 @@ use super::history::Refusal;
 use super::meter::Meter;
 use super::odds::{Opening, Scene};
 use super::shape::Shape;
-use crate::pace::LONG_AGO;
+use crate::pace::{LONG_AGO, past_multiple};
 
 /// What a refusal costs, in slots: a bare one, and one whose wait holds every call.
 const PRICES: (f64, f64) = (2.0, 2.5);
@@ -52,11 +52,27 @@ impl<'a> Outlook<'a> {
     }
 
     pub fn openings(&self, add: &mut dyn FnMut(Opening)) {
+        let (Guess { shape, leftovers, .. }, timeline) = (*self.guess, self.scene.timeline);
+        let load = self.meter.load(timeline.sure, self.scene.now, &timeline.sent);
+        self.steady_openings(load, &mut |steady| {
+            add(Opening { weight: steady.weight * (1.0 - leftovers.chance), ..steady })
+        });
+        let Some(last) = timeline.history.refusals.last().filter(|_| leftovers.chance > 0.0) else { return };
+        let quotas = leftovers.quotas(load);
+        for quota in quotas {
+            let opening = self.opening(quota, leftovers.chance / quotas.len() as f64);
+            add(Opening { at: opening.at.max(shape.reopens(last.sent) + 2.0 * timeline.jitter_ms), ..opening });
+        }
+    }
+
+    /// The openings if the quota seldom changes, and `load` is spent of it.
+    fn steady_openings(&self, load: f64, add: &mut dyn FnMut(Opening)) {
         let (Guess { shape, refused, volatility, .. }, quota) = (*self.guess, self.quota);
         let (most, is_crowd) = (refused.min(MOST_GROWTH * quota), shape == Shape::Crowd);
         let step = if matches!(shape, Shape::Bucket { .. }) { (0.3 * quota).min(1.0) } else { 1.0 };
         let higher = most.max(quota + step);
-        let test = self.test(higher);
+        let is_wide = most - quota > 2.0 && !is_crowd;
+        let test = self.test(higher, is_wide);
         let raised = if test.is_some() { TEST_WEIGHT } else { 0.3 * volatility };
         if raised > 0.0 {
             add(test.unwrap_or_else(|| self.opening(higher, raised)));
@@ -71,13 +87,12 @@ impl<'a> Outlook<'a> {
             add(Outlook::new(&before, self.scene).opening(quota.max(before.former), STRAY_WEIGHT));
         }
 
-        let load = self.meter.load(timeline.sure, self.scene.now, &timeline.sent);
         let lowered = if load < quota - 1.0 && !is_crowd { 0.5 * volatility * (1.0 - load / quota) } else { 0.0 };
         for part in LOWER_RANGE.into_iter().filter(|_| lowered > 0.0) {
             add(self.opening(load + 1.0 + part * (quota - load - 1.0), lowered / 3.0));
         }
 
-        let parts = if most - quota > 2.0 && !is_crowd { &WIDE_RANGE[..] } else { &[0.0] };
+        let parts = if is_wide { &WIDE_RANGE[..] } else { &[0.0] };
         // What stays in a bucket is not lost, so a reserve against error costs nothing.
         let reserve = match shape {
             Shape::Bucket { .. } => ((quota - 1.0) / 4.0).min(1.0),
@@ -103,17 +118,19 @@ impl<'a> Outlook<'a> {
         Opening { at, weight: self.guess.weight * share, loss: room.max(1.0) / period * (1.0 + LESSON / quota), drift }
     }
 
-    /// A call that tries whether the limit has been raised to `higher`, if it is time for one.
-    fn test(&self, higher: f64) -> Option<Opening> {
+    /// A call that tries whether the limit has been raised to `higher`, if it is time for one. `is_wide` says that no
+    /// refusal has shown where the quota ends.
+    fn test(&self, higher: f64, is_wide: bool) -> Option<Opening> {
         let rests = self.rests();
         let opening = (rests >= 1.0).then(|| self.opening(higher, TEST_WEIGHT))?;
         let ahead_ms = self.opening(self.quota, 0.0).at - opening.at;
         let delay_ms = match self.guess.shape {
             Shape::Crowd | Shape::Bucket { .. } => 0.0,
+            _ if is_wide => 0.0,
             // Halfway to the usual opening, it finds a shorter period too.
             _ if self.scene.wait_ms == 0.0 || (self.quota < 3.0 && ahead_ms < 1_500.0) => ahead_ms / 2.0,
             // A wait in whole seconds wastes least if the refusal comes whole seconds before that opening.
-            _ if ahead_ms > 1_000.0 => ahead_ms % 1_000.0 + 2.0 * self.scene.timeline.jitter_ms,
+            _ if ahead_ms > 1_000.0 => past_multiple(ahead_ms, 1_000.0) + 2.0 * self.scene.timeline.jitter_ms,
             _ if ahead_ms > 0.4 * self.period || rests >= 2.0 => 0.0,
             _ => return None,
         };

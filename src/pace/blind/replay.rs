@@ -7,7 +7,7 @@ use super::history::{History, Refusal, Run};
 use super::meter::Meter;
 use super::shape::Shape;
 use super::timeline::{Curve, Span, Timeline};
-use crate::pace::LONG_AGO;
+use crate::pace::{LONG_AGO, past_multiple};
 
 /// The guess that a timeline makes of a shape. None once its cost is above `most_cost`.
 pub fn replay(shape: Shape, timeline: &Timeline, most_cost: f64) -> Option<Guess> {
@@ -47,7 +47,7 @@ pub fn replay(shape: Shape, timeline: &Timeline, most_cost: f64) -> Option<Guess
         }
     }
     trial.guess.cost += luck(&trial.guess, history);
-    Some(trial.finish())
+    Some(trial.finish(history.is_bare()))
 }
 
 /// A bound on calls in flight, or a bucket of one, refuses at a load that the log is too coarse to show. This is the
@@ -89,7 +89,7 @@ impl Meter<'_> {
         let opens = self.opens(quota, self.calls_before(refusal), refusal.sent).max(guess.closed_until);
         let excess_ms = f64::from(refusal.wait_ms) - (opens - refusal.sent);
         let slack_ms = 3.0 * self.timeline.jitter_ms + f64::from(refusal.trip_ms) / 2.0 + 20.0;
-        let grain_ms = if f64::from(refusal.wait_ms) % 1_000.0 == 0.0 { 1_000.0 } else { 0.0 };
+        let grain_ms = if past_multiple(refusal.wait_ms.into(), 1_000.0) == 0.0 { 1_000.0 } else { 0.0 };
         excess_ms - excess_ms.clamp(-slack_ms, grain_ms + slack_ms)
     }
 

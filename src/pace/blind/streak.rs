@@ -45,10 +45,10 @@ impl Streak {
         self.served += f64::from(!refused);
     }
 
-    /// Whether three of the last five answers were refusals, or four of ten, or more from a server that has strays.
+    /// Whether three of the last five answers were refusals, four of ten or five of 32, or more if the server has strays.
     pub fn shows_a_limit(&self) -> bool {
         match self.strays {
-            0 => self.refusals_in(5) >= 3 || self.refusals_in(10) >= 4,
+            0 => self.refusals_in(5) >= 3 || self.refusals_in(10) >= 4 || self.refusals_in(32) >= 5,
             1 => self.refusals_in(8) >= 5,
             _ => self.refusals_in(8) == 8 || self.refusals_in(32) >= 20,
         }

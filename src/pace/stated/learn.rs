@@ -6,12 +6,17 @@ use crate::reading::{StatedLimit, Unit};
 
 /// For how many windows others are expected back after they were last seen.
 const OTHERS_WINDOWS: f64 = 3.0;
+/// Some servers state whichever of several limits is nearest. Sizes that differ by this factor are taken for two.
+const OTHER_LIMIT: f64 = 4.0;
 
 impl Gauge {
     /// Takes in an answer. Returns whether this limit accounts for a refusal.
     pub fn settle(&mut self, answer: &Answer, charges: &[Charge], traffic: &Traffic) -> bool {
         let report = answer.report;
-        let stated = answer.reading.limits.iter().find(|stated| self.follows(stated));
+        // A slow answer can state a size that has changed since.
+        let is_overtaken = self.sight.is_some_and(|sight| sight.sent > report.sent);
+        let is_current = |stated: &&StatedLimit| !is_overtaken || stated.limit.is_none_or(|size| size == self.size);
+        let stated = answer.reading.limits.iter().find(|stated| self.follows(stated)).filter(is_current);
         if let Some(stated) = stated {
             self.read_terms(stated, answer);
         }
@@ -56,9 +61,11 @@ impl Gauge {
         let at_least = remaining + if answer.refused { 0.0 } else { 1.0 };
         let size = stated.limit.filter(|&size| size >= remaining).unwrap_or(self.size.max(at_least));
         if size != self.size && stated.limit.is_some() {
-            // Some servers state whichever of several limits is nearest, so a new size may have a new window.
             (self.refill, self.base, self.proportion) = (None, None, Proportion::UNTESTED);
-            (self.span_ms, self.rounds_up) = (0.0, false);
+            // A busy sliding window never shows its length again, so that is kept unless this is another limit.
+            if size.max(self.size) >= OTHER_LIMIT * size.min(self.size) {
+                (self.span_ms, self.rounds_up) = (0.0, false);
+            }
         }
         self.size = size;
         self.stated_window_ms = stated.window_ms.filter(|&window| window > 0.0).or(self.stated_window_ms);

@@ -7,6 +7,8 @@ use crate::reading::Unit;
 
 /// A shorter window can be spent in a moment.
 const AMPLE_WINDOW_MS: f64 = 10_000.0;
+/// A window may have opened so long before the calls of the start that showed it. A rounded reset covers as much.
+const START_MS: f64 = 450.0;
 
 /// How much of a gauge is left.
 pub struct Room {
@@ -38,10 +40,13 @@ impl Gauge {
         // Calls sent before the sight are in it, unless they were overtaken. Our own count covers that case, but
         // knows nothing of what others spend, or of what calls really cost.
         let is_exact = self.unit == Unit::Requests && !self.shows_others(now);
-        let unseen = if is_exact || traffic.is_slow(self.window_ms()) { self.spent - sight.mark } else { NEVER };
+        let (is_slow, used) = (traffic.is_slow(self.window_ms()), self.used(now));
+        let unseen = if is_exact || is_slow { self.spent - sight.mark } else { NEVER };
+        // What the sight holds beyond our own count is most likely the strangers, whose answers are far off.
+        let shown = if is_exact && is_slow { (self.size - sight.remaining - used).max(0.0) } else { 0.0 };
         Some(Room {
-            own: self.size.max(1.0) - self.used(now) - strangers,
-            seen: sight.remaining - self.flying.min(unseen) - strangers,
+            own: self.size.max(1.0) - used - strangers,
+            seen: sight.remaining - self.flying.min(unseen) - (strangers - shown).max(0.0),
             credit: self.came_back(&sight, now) + aged,
         })
     }
@@ -58,7 +63,8 @@ impl Gauge {
     pub(super) fn strangers_return(&self, traffic: &Traffic) -> f64 {
         match (self.sight, self.window_ms()) {
             (Some(sight), Some(window)) if traffic.own_strangers > 0 => {
-                (traffic.stranger_sent + 1.04 * window).max(sight.reset.map_or(NEVER, |reset| reset.latest))
+                let unseen_ms = if sight.grain_ms() <= 1.0 { START_MS } else { 0.0 };
+                (traffic.stranger_sent + 1.04 * window + unseen_ms).max(sight.reset.map_or(NEVER, |reset| reset.latest))
             }
             _ => NEVER,
         }

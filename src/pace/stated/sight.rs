@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Answer;
+use crate::pace::past_multiple;
 use crate::reading::StatedLimit;
 
 /// A round trip above which the server counted the call long before it wrote `Date` or answered.
@@ -82,7 +83,7 @@ impl Sight {
 
     /// Whether the reset is a date on the grid of windows this long.
     pub fn is_on_grid(&self, window_ms: f64) -> bool {
-        self.reset.and_then(|reset| reset.date).is_some_and(|date| date % window_ms == 0.0)
+        self.reset.and_then(|reset| reset.date).is_some_and(|date| past_multiple(date, window_ms) == 0.0)
     }
 
     /// Whether this sight's reset is surely later than the other's.

@@ -1,0 +1,74 @@
+//! Limits that change, and limits that others spend too.
+
+use crate::limits::{beside_a_neighbour, expect, sized, under};
+use crate::world::{Client, Job, KINDS, Kind, Limiter, Tells};
+
+#[test]
+fn a_limit_that_changes_is_followed() {
+    let changed = |size, tells| Job { change: Some((5_000.0, size)), tells, calls: 600, ..Job::default() };
+    expect("raised", 0.5, 1.05, changed(60.0, Tells::Epoch));
+    expect("lowered", 1.0, 1.05, changed(12.0, Tells::Epoch));
+    expect("raised, unstated", 6.0, 1.10, changed(60.0, Tells::Wait));
+    let bucket =
+        Job { calls: 1_000, change: Some((8_000.0, 45.0)), ..sized(Kind::Bucket, Tells::Nothing, 15.0, 1_000.0) };
+    expect("a bucket made three times as fast, unstated", 3.0, 1.25, bucket);
+    expect("lowered, unstated", 10.0, 1.10, changed(12.0, Tells::Wait));
+}
+
+#[test]
+fn a_lowered_limit_whose_waits_are_all_too_brief_loses_no_call() {
+    let lone = Job { callers: 1, one_way_ms: 3.0, calls: 400, ..sized(Kind::Sliding, Tells::Precise, 94.0, 10_000.0) };
+    expect("a lower limit, with waits of milliseconds", 5.0, 1.05, Job { change: Some((15_000.0, 47.0)), ..lone });
+}
+
+#[test]
+fn others_may_spend_the_same_allowance() {
+    expect("a neighbour", 1.0, 1.05, beside_a_neighbour());
+    for kind in KINDS {
+        expect(&format!("{kind:?}, four processes"), 6.0, 1.15, Job { processes: 4, ..under(kind, Tells::Epoch) });
+    }
+}
+
+#[test]
+fn others_may_spend_a_bucket_that_nothing_states() {
+    let shared = |processes, size, window_ms| Job { processes, ..sized(Kind::Bucket, Tells::Nothing, size, window_ms) };
+    expect("a bucket, two processes", 14.0, 1.35, shared(2, 30.0, 2_000.0));
+    expect("a bucket, four processes", 38.0, 1.5, shared(4, 30.0, 2_000.0));
+    expect("a bucket, eight processes", 25.0, 1.8, Job { calls: 1_000, ..shared(8, 50.0, 1_000.0) });
+    expect("a slow bucket, three processes", 38.0, 1.25, shared(3, 20.0, 60_000.0));
+}
+
+#[test]
+fn a_process_that_others_crowd_out_loses_no_call() {
+    for tells in [Tells::Epoch, Tells::Delay, Tells::Wait] {
+        let limits = vec![Limiter::new(Kind::Fixed, 5.0, 1_000.0).beside(0.33)];
+        let job = Job { limits, tells, processes: 6, one_way_ms: 5.0, calls: 180, ..Job::default() };
+        let plain = 100.0 * job.run_with(Client::Plain).refused as f64 / job.calls as f64;
+        expect(&format!("six processes on three slots, {tells:?}"), plain / 2.0, 1.1, job);
+    }
+}
+
+#[test]
+fn a_lone_call_gets_its_turn_among_processes_that_know_the_reset() {
+    for (tells, one_way_ms, seed) in [(Tells::Epoch, 10.0, 7_010), (Tells::Precise, 0.5, 7_016)] {
+        let limits = vec![Limiter::new(Kind::Fixed, 10.0, 2_000.0).beside(0.33)];
+        let job = Job { seed, limits, tells, processes: 7, callers: 7, one_way_ms, ..Job::default() };
+        assert_eq!(job.run().lost, 0, "{tells:?}");
+        expect(&format!("seven processes with one caller each, {tells:?}"), 50.0, 1.1, job);
+    }
+}
+
+#[test]
+fn a_bare_window_that_a_neighbour_leaves_is_used_to_its_end() {
+    for callers in [1, 32] {
+        let job = Job { tells: Tells::Nothing, callers, calls: 600, one_way_ms: 5.0, ..beside_a_neighbour() };
+        expect(&format!("a bare window, a neighbour and {callers} callers"), 8.0, 1.03, job);
+    }
+}
+
+#[test]
+fn one_caller_finds_how_far_a_bare_window_was_raised() {
+    let job = sized(Kind::Fixed, Tells::Nothing, 137.0, 5_000.0);
+    let job = Job { callers: 1, calls: 2_000, one_way_ms: 12.0, change: Some((16_500.0, 274.0)), ..job };
+    expect("a raised bare window and one caller", 1.0, 1.1, job);
+}
