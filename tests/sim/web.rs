@@ -87,6 +87,16 @@ fn a_limit_that_was_far_off_is_kept_when_it_is_reached() {
 }
 
 #[test]
+fn a_window_of_a_second_can_be_far_off_too() {
+    for kind in KINDS {
+        let each_second = |size| Job { limits: vec![Limiter::new(kind, size, 1_000.0)], ..pool(kind, 0.0) };
+        let writes = each_second(100_000.0).run().store_writes;
+        assert!(writes < 300, "{kind:?}: {writes} writes");
+        does_as_well_as_with_reservations(&format!("{kind:?}"), 1, Job { one_way_ms: 5.0, ..each_second(500.0) });
+    }
+}
+
+#[test]
 fn a_limit_that_falls_a_server_that_closes_and_a_store_that_fails_cost_no_more() {
     let far = pool(Kind::Bucket, 6_000.0);
     does_as_well_as_with_reservations("a lower limit", 1, Job { change: Some((3_000.0, 600.0)), ..far.clone() });

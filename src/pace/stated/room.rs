@@ -5,8 +5,6 @@ use crate::pace::is_ample;
 use crate::pace::traffic::Traffic;
 use crate::reading::Unit;
 
-/// A shorter window can be spent in a moment.
-const AMPLE_WINDOW_MS: f64 = 10_000.0;
 /// A window may have opened so long before the calls of the start that showed it. A rounded reset covers as much.
 const START_MS: f64 = 450.0;
 
@@ -29,8 +27,8 @@ impl Room {
 impl Gauge {
     /// Whether it is far off, or would be with so much more of its size left.
     pub fn is_ample(&self, traffic: &Traffic, now: f64, more: f64) -> bool {
-        let is_ample = |room: Room| is_ample(room.left() + more * self.size, self.size, self.usual_cost());
-        self.window_ms().is_none_or(|window| window >= AMPLE_WINDOW_MS) && self.room(traffic, now).is_some_and(is_ample)
+        self.room(traffic, now)
+            .is_some_and(|room| is_ample(room.left() + more * self.size, self.size, self.usual_cost()))
     }
 
     pub(super) fn room(&self, traffic: &Traffic, now: f64) -> Option<Room> {
