@@ -81,9 +81,12 @@ impl Lane {
         // A call that checks a block must not be held by what the same refusal taught.
         let checking = block.is_none() && self.block.is_some_and(|block| turn.now < block.until);
         let crowd = self.concurrency.filter(|&most| traffic.in_flight >= most.max(1));
+        // A count with no reset holds calls for answers, which is no use if they come after the window has ended.
+        let is_slow = traffic.is_slow(self.blind.is_known().then(|| self.blind.period_ms()));
         let learnt = self
             .gauges
             .iter()
+            .filter(move |gauge| gauge.is_dated() || !is_slow)
             .filter_map(move |gauge| gauge.hold(ask, &traffic, turn))
             .chain(self.blind.hold(&traffic, turn))
             .chain(crowd.map(|_| traffic.await_answer(turn.now)))
@@ -98,6 +101,11 @@ impl Lane {
         ticket.checks_block |= self.block.as_mut().is_some_and(|block| block.passed_by(now));
         ticket.charges.extend(self.gauges.iter_mut().map(|gauge| gauge.charge(ask, traffic, now)));
         self.blind.charge(traffic, now);
+    }
+
+    /// A call was served before its block was to end, so what that refusal taught is wrong too.
+    pub fn unblock(&mut self) {
+        (self.block, self.blind) = (None, Blind::default());
     }
 
     pub fn time_answer(&mut self, report: &Report) {

@@ -68,8 +68,8 @@ impl Record {
             (Some(block), None, _) => self.pause(ask.route, block, report.now),
             (Some(block), Some(Reach::Account), _) => block.impose(&mut self.block),
             (Some(block), _, Some(slot)) => block.impose(slot),
-            (None, None, slot) if ticket.checks_block && !matches!(reading.verdict, Verdict::Fault { .. }) => {
-                slot.and_then(Option::take);
+            (None, None, _) if ticket.checks_block && !matches!(reading.verdict, Verdict::Fault { .. }) => {
+                place.into_iter().for_each(|place| self.lanes[place].unblock());
                 self.block = None;
                 self.pauses.retain(|pause| pause.0 != ask.route);
             }

@@ -236,6 +236,28 @@ fn a_caller_that_is_a_little_too_quick_for_a_bare_bucket_is_paced() {
 }
 
 #[test]
+fn a_limit_of_a_call_or_two_is_learnt_and_not_forgotten() {
+    let limits = [
+        (Kind::Bucket, Tells::Wait, 1.0, 1_000.0),
+        (Kind::Bucket, Tells::Wait, 2.0, 60_000.0),
+        (Kind::Bucket, Tells::Nothing, 2.0, 10_000.0),
+        (Kind::Fixed, Tells::Nothing, 1.0, 60_000.0),
+    ];
+    for ((kind, tells, size, window_ms), callers) in limits.into_iter().flat_map(|limit| [(limit, 1), (limit, 16)]) {
+        let job = Job { callers, calls: 150, ..sized(kind, tells, size, window_ms) };
+        expect(&format!("{kind:?} of {size} in {window_ms} ms, {tells:?}, {callers} callers"), 15.0, 1.05, job);
+    }
+}
+
+#[test]
+fn a_stated_window_whose_count_drains_over_the_next_is_used_evenly() {
+    for tells in STATED {
+        let job = Job { calls: 600, ..sized(Kind::Weighted, tells, 100.0, 60_000.0) };
+        expect(&format!("a weighted window, {tells:?}"), 2.0, 1.15, job);
+    }
+}
+
+#[test]
 fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
     for tells in UNSTATED {
         let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };

@@ -54,3 +54,9 @@ fn late_answers_with_the_old_size_do_not_undo_a_lower_limit() {
     let job = Job { calls: 900, change: Some((16_500.0, 61.0)), ..sized(Kind::Sliding, Tells::Delay, 121.0, 5_000.0) };
     expect("a lower limit, and answers that outlast it", 12.0, 1.1, taking(19_000.0, 199, job));
 }
+
+#[test]
+fn a_count_with_no_reset_does_not_hold_calls_for_answers_that_outlast_its_window() {
+    let job = Job { calls: 200, ..sized(Kind::Fixed, Tells::Count, 19.0, 1_000.0) };
+    expect("a count with no reset, and slow answers", 12.0, 1.3, taking(1_500.0, 32, job));
+}

@@ -61,6 +61,14 @@ fn a_server_that_refuses_the_first_attempt_of_every_call_teaches_no_limit() {
 }
 
 #[test]
+fn a_server_that_refuses_two_attempts_of_every_call_teaches_no_limit_either() {
+    let job = Job { trouble: |request, _, _| (request.earlier < 2).then_some(429), ..unlimited() };
+    let job = Job { tells: Tells::Nothing, calls: 100, callers: 4, ..job };
+    let most_ms = job.run_with(Client::Plain).ms;
+    assert!(over_seeds(job).all(|figures| figures.lost == 0 && figures.ms < most_ms));
+}
+
+#[test]
 fn posts_wait_out_an_outage_unsent() {
     let shape = |request: &mut Request, _: &mut Rng| request.method = "POST";
     let trouble = |_: &Request, at: f64, _: &mut Rng| (2_000.0..7_000.0).contains(&at).then_some(503);

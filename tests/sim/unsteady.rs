@@ -16,6 +16,12 @@ fn a_limit_that_changes_is_followed() {
 }
 
 #[test]
+fn an_unstated_bucket_that_was_slowed_is_learnt_anew() {
+    let job = Job { callers: 1, calls: 300, one_way_ms: 0.5, ..sized(Kind::Bucket, Tells::Wait, 20.0, 60_000.0) };
+    expect("a slowed bucket, unstated", 15.0, 1.05, Job { change: Some((96_000.0, 6.0)), ..job });
+}
+
+#[test]
 fn a_lowered_limit_whose_waits_are_all_too_brief_loses_no_call() {
     let lone = Job { callers: 1, one_way_ms: 3.0, calls: 400, ..sized(Kind::Sliding, Tells::Precise, 94.0, 10_000.0) };
     expect("a lower limit, with waits of milliseconds", 5.0, 1.05, Job { change: Some((15_000.0, 47.0)), ..lone });

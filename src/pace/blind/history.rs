@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pace::Report;
+use crate::pace::{LONG_AGO, NEVER, Report};
 
 const MOST_REFUSALS: usize = 24;
 /// Calls that are sent this close together are logged as one run.
@@ -89,6 +89,22 @@ impl History {
     /// Whether its last refusal stated no wait.
     pub fn is_bare(&self) -> bool {
         self.refusals.last().is_some_and(|last| last.wait_ms == 0.0)
+    }
+
+    /// Whether its refusals stated different waits, as only a real limit's do.
+    pub fn has_varied_waits(&self) -> bool {
+        self.refusals.array_windows().any(|[one, next]| one.wait_ms != next.wait_ms)
+    }
+
+    /// Whether the pause before a call was as long as one that has ended a closure.
+    pub fn was_rested(&self, sent: f64) -> bool {
+        let served_around = |time: f64| {
+            let mut served = self.runs.iter().filter(|run| run.trip_ms > 0);
+            let last = served.clone().rfind(|run| run.from <= time).map_or(LONG_AGO, Run::to);
+            (last, served.find(|run| run.from > time).map_or(NEVER, |run| run.from))
+        };
+        let rest_ms = sent - served_around(sent).0;
+        self.refusals.iter().map(|refusal| served_around(refusal.sent)).any(|(last, next)| next - last <= rest_ms)
     }
 
     /// Whether it has lost its first refusals.

@@ -5,6 +5,8 @@ use super::guess::LARGEST_QUOTA;
 
 /// A closure that ended before its window did speaks against it as much as so many changes speak for it.
 const BREACH: f64 = 3.0;
+/// One change may be a new limit, so it counts for so much less.
+const FIRST_CHANGE: f64 = 0.7;
 /// The next quota may lie outside the known ones by this part of their range, and by so many calls.
 const MARGIN: (f64, f64) = (0.3, 0.5);
 /// Where quotas are tried, as parts of their range.
@@ -32,7 +34,7 @@ impl Leftovers {
 
     /// Sets its chance, by how often the quota changed, was passed within a window, and has been the same since.
     pub fn weigh(&mut self, changes: f64, breaches: f64, agreed: f64) {
-        let signs = (changes - BREACH * breaches - 0.5).max(0.0);
+        let signs = (changes - BREACH * breaches - FIRST_CHANGE).max(0.0);
         self.chance = signs / (signs + agreed + 0.3);
     }
 

@@ -79,8 +79,10 @@ impl Blind {
     /// Takes in what answers have shown. It comes before [`Blind::hold`].
     pub fn refresh(&mut self, traffic: &Traffic, now: f64) {
         self.model.iter_mut().for_each(|model| model.refresh(traffic, now, self.is_wary));
-        if self.model.take_if(|model| model.is_noise()).is_some() {
-            self.streak = self.streak.after_noise();
+        if let Some(model) = self.model.take_if(|model| model.is_noise()) {
+            // A real limit that no guess fits, as after its rate has changed, is learnt anew.
+            self.streak =
+                if model.history().has_varied_waits() { Streak::default() } else { self.streak.after_noise() };
         }
         self.model.take_if(|model| model.is_obsolete(now));
     }
@@ -99,7 +101,7 @@ impl Blind {
 
     pub fn served(&mut self, ticket: &Ticket, report: &Report) {
         self.streak.note(false, report);
-        self.toll.note(false, ticket.earlier);
+        self.toll.served(ticket.earlier);
         self.model.iter_mut().for_each(|model| model.served(report));
     }
 
@@ -117,7 +119,7 @@ impl Blind {
     #[inline(never)]
     pub fn refused(&mut self, ticket: &Ticket, answer: &Answer, wait_ms: f64, laneless: &Laneless, traffic: &Traffic) {
         let (report, had_lane) = (answer.report, ticket.number > 0);
-        self.toll.note(true, ticket.earlier);
+        self.toll.refused(ticket.earlier, report.sent, self.model.as_deref().map(Model::history));
         if self.toll.explains(ticket.earlier) {
             self.model = None;
             return;

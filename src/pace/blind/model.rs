@@ -17,6 +17,8 @@ use crate::reason::Reason;
 const MOST_RUNS: usize = 64;
 /// A limit that has refused nothing for this long, or for ten of its periods, is forgotten.
 const MEMORY_MS: f64 = 300_000.0;
+/// So many calls include a test of whether it is still there.
+const TESTED_CALLS: f64 = 100.0;
 /// Answers that come within this time are taken in together.
 const REFIT_MS: f64 = 3.0;
 /// Answers are news once so many refusals were expected of their calls. Each call counts for a little.
@@ -88,13 +90,21 @@ impl Model {
         })
     }
 
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
     pub fn is_noise(&self) -> bool {
         self.fit.as_ref().is_some_and(|fit| fit.belief.noise > SURELY_NOISE)
     }
 
     /// Whether the limit seems to be gone, or has been out of use for long.
     pub fn is_obsolete(&self, now: f64) -> bool {
-        now - self.last_refused > MEMORY_MS.max(10.0 * self.period_ms().max(self.last_wait_ms()))
+        // A small limit is seldom tested, so its calm means nothing while calls keep to it.
+        let last_sent = self.history.runs.last().map_or(LONG_AGO, |run| run.to());
+        let is_untested = self.history.calls_after(self.last_refused) < TESTED_CALLS;
+        let calm_ms = now - self.last_refused.max(if is_untested { last_sent } else { LONG_AGO });
+        calm_ms > MEMORY_MS.max(10.0 * self.period_ms().max(self.last_wait_ms()))
     }
 
     /// A route that made `share` of the account's calls has turned out to be under this limit too.
@@ -144,11 +154,11 @@ impl Model {
         let (timeline, unsure) = (self.timeline(traffic, now), self.unsure(traffic, now));
         let odds = self.odds(&fit.belief, &timeline, traffic, now);
         let served = (self.history.calls_after(self.last_refused) - unsure).max(0.0);
-        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(now) > self.most_risk(served, now) {
-            return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
-        }
         let since = traffic.last_sent.max(self.last_refused);
         let mut until = fit.belief.rivals.turn(&timeline, since, self.last_refused).unwrap_or_else(|| odds.turn());
+        if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(until.max(now)) > self.most_risk(served, now) {
+            return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
+        }
         // If no guess fits well, as under two limits, probes get rarer the longer that it stays closed.
         let fits_badly = self.likeliest().is_some_and(|guess| guess.volatility > 0.0);
         if is_closed && fits_badly && fit.belief.rivals != Rivals::Likely {

@@ -9,6 +9,8 @@ use crate::pace::LONG_AGO;
 /// Its cost before any answer, and that of stated waits which differ.
 const PRIOR: f64 = 3.5;
 const VARIED_WAITS: f64 = 8.0;
+/// Strays seldom state a longer wait than this.
+const USUAL_WAIT_MS: f64 = 2_000.0;
 /// A server that refuses more than this share of calls is closed.
 const MOST_SHARE: f64 = 0.55;
 
@@ -28,12 +30,9 @@ pub fn cost(timeline: &Timeline, unpaced: (f64, f64)) -> f64 {
     let together = mixed(refused + unpaced.0, served + unpaced.1) - mixed(unpaced.0, unpaced.1);
     let fit = if unpaced.0 * served > unpaced.1 * refused { together } else { own };
 
-    let varied = if history.refusals.array_windows().any(|[one, next]| one.wait_ms != next.wait_ms) {
-        VARIED_WAITS
-    } else {
-        0.0
-    };
-    PRIOR + fit + log(refused + served + 1.0) / 2.0 + varied
+    let varied = if history.has_varied_waits() { VARIED_WAITS } else { 0.0 };
+    let wait_ms = history.refusals.last().map_or(0.0, |last| f64::from(last.wait_ms));
+    PRIOR + 2.0 * log(wait_ms / USUAL_WAIT_MS).max(0.0) + fit + log(refused + served + 1.0) / 2.0 + varied
 }
 
 /// The cost of so many refused and served calls in one given order, at the share that fits them best.

@@ -2,33 +2,43 @@
 
 use serde::{Deserialize, Serialize};
 
-/// It is believed once so many first attempts have been refused just after a retry was served, and none was served.
-const ROUNDS: u8 = 4;
+use super::history::History;
+
+/// An early attempt that is refused just after a retry was served is a sign of it. It is believed at so many.
+const BELIEVED: u8 = 8;
+/// A limit refuses a lone caller's first attempts too, but not after a rest, so such a refusal is so many signs.
+const AFTER_REST: u8 = 4;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Toll {
-    rounds: u8,
+    signs: u8,
     /// The fewest earlier attempts that a served call has had, since one had none.
     retries: u8,
     was_served: bool,
 }
 
 impl Toll {
-    /// Takes in the answer to a call that had been sent `earlier` times before.
-    pub fn note(&mut self, refused: bool, earlier: u32) {
+    /// A call was served that had been sent `earlier` times before.
+    pub fn served(&mut self, earlier: u32) {
         let earlier = earlier.min(u8::MAX.into()) as u8;
-        if refused {
-            self.rounds = self.rounds.saturating_add((self.was_served && earlier == 0 && self.retries > 0).into());
-        } else if earlier == 0 {
-            (self.rounds, self.retries) = (0, 0);
+        if earlier == 0 {
+            (self.signs, self.retries) = (0, 0);
         } else if self.retries == 0 || earlier < self.retries {
             self.retries = earlier;
         }
-        self.was_served = !refused;
+        self.was_served = true;
+    }
+
+    /// Such a call, which went at `sent`, was refused. `history` is that of the limit that it may otherwise have met.
+    pub fn refused(&mut self, earlier: u32, sent: f64, history: Option<&History>) {
+        let signs = if history.is_none_or(|history| history.was_rested(sent)) { AFTER_REST } else { 1 };
+        let signs = signs * u8::from(std::mem::take(&mut self.was_served));
+        let is_limit = earlier >= self.retries.into() || history.is_some_and(History::has_varied_waits);
+        self.signs = if is_limit { 0 } else { self.signs.saturating_add(signs) };
     }
 
     /// Whether it accounts for the refusal of such a call.
     pub fn explains(&self, earlier: u32) -> bool {
-        self.rounds >= ROUNDS && earlier < self.retries.into()
+        self.signs >= BELIEVED && earlier < self.retries.into()
     }
 }

@@ -100,6 +100,7 @@ impl Gauge {
             answer.refused && first_look.reset.is_some() && first_look.span_ms == 0.0 && first_look.remaining < 1.0;
         self.span_ms = self.span_ms.max(see(self).span_ms);
         let sight = see(self);
+        self.spread_if_carried_over(&sight);
         if !answer.refused {
             self.ledger.postpone(report.sent, sight.counted, charge.amount, self.window_ms().unwrap_or(1_000.0));
             self.learn_returns(&sight, stated, answer, charge);

@@ -10,6 +10,7 @@ mod returns;
 mod room;
 mod sight;
 mod turn;
+mod weighted;
 
 use serde::{Deserialize, Serialize};
 

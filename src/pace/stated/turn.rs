@@ -74,7 +74,7 @@ impl Gauge {
         first + window * if self.refill.is_some() { rounds } else { rounds.floor() }
     }
 
-    pub(super) fn is_dated(&self) -> bool {
+    pub fn is_dated(&self) -> bool {
         self.sight.is_some_and(|sight| sight.reset.is_some()) || self.refill.is_some()
     }
 
