@@ -40,11 +40,11 @@ const PAGES = [
 ];
 
 const VAST = ['--limit', '1000000000', '--quota', '1000000000'];
-/** The mock's route and flags for each kind of limit. Under a window of a second, calls are reserved and reported. */
+/** The mock's route and flags for each kind of limit. With under 200 calls left, each is reserved and reported. */
 const LIMITS = [
     'Far off' => ['/v1/account', VAST],
     'None stated' => ['/_mock/counts', VAST],
-    'Could be near' => ['/v1/account', [...VAST, '--window-ms', '1000']],
+    'Near' => ['/v1/account', ['--limiter', 'bucket', '--limit', '190', '--window-ms', '50', '--quota', '1000000000']],
 ];
 
 /** A site whose pages load holdoff as an application's do: by Composer's autoloader, with no flag to optimise it. */
