@@ -23,6 +23,7 @@ import { startNginx } from "./servers/nginx.js";
  *   Only the calls of lane 0 are judged.
  * @property {number} cutOffMs
  * @property {boolean} [alone] Its time depends on the processor, so nothing else runs beside it.
+ * @property {number} [runs] How often it is run, if its times differ by little more than the machine's noise.
  * @property {boolean} [mustFail] Some calls cannot be served.
  */
 
@@ -159,6 +160,7 @@ const troubled = [
     limits: [],
     trouble: atRandom(0.02, 429),
     alone: true,
+    runs: 5,
     targets: { overKy: 1 },
   },
   {
@@ -176,6 +178,7 @@ const troubled = [
     limits: [],
     calls: 1600,
     alone: true,
+    runs: 5,
     targets: { overBare: 1.05 },
   },
   { name: "key-spent", title: "Healthy key beside a spent one", ...besideHealthy({ key: "spent" }) },

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { writeSection } from "../write-section.js";
 import { clients as allClients, bareClients } from "./clients/index.js";
-import { figures } from "./figures.js";
+import { elapsedMs, figures } from "./figures.js";
 import { conditions, tables } from "./report/table.js";
 import { timeline } from "./report/timeline.js";
 import { rows as allRows } from "./rows.js";
@@ -78,12 +78,21 @@ async function runAll(pairs, parallel) {
         lastStart = lastStart.then(() => sleep(STAGGER_MS));
         await lastStart;
       }
-      const trial = await runTrial(row, client, seed);
+      const trial = await medianTrial(row, client);
       console.error(`${trials.push(trial)}/${plan.length} ${row.name} ${client.name}`);
       if (flags.trace) await trace(trial);
     }
   }
   await Promise.all(Array.from({ length: parallel }, takeTrials));
+}
+
+/** Of a row's runs, the one of median time, unless one lost a call. */
+async function medianTrial(row, client) {
+  const runs = [];
+  while (runs.length < (row.runs ?? 1)) runs.push(await runTrial(row, client, seed));
+  runs.sort((one, other) => elapsedMs(one) - elapsedMs(other));
+  const lostCall = (run) => run.endings.filter(({ ok }) => ok).length < row.calls;
+  return runs.find(lostCall) ?? runs[Math.floor(runs.length / 2)];
 }
 
 /** Writes a line for each request: milliseconds from the start, the call, and the status. */
