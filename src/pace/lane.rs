@@ -82,11 +82,11 @@ impl Lane {
         let checking = block.is_none() && self.block.is_some_and(|block| turn.now < block.until);
         let crowd = self.concurrency.filter(|&most| traffic.in_flight >= most.max(1));
         // A count with no reset holds calls for answers, which is no use if they come after the window has ended.
-        let is_slow = traffic.is_slow(self.blind.is_known().then(|| self.blind.period_ms()));
+        let is_slow = move || traffic.is_slow(self.blind.is_known().then(|| self.blind.period_ms()));
         let learnt = self
             .gauges
             .iter()
-            .filter(move |gauge| gauge.is_dated() || !is_slow)
+            .filter(move |gauge| gauge.is_dated() || !is_slow())
             .filter_map(move |gauge| gauge.hold(ask, &traffic, turn))
             .chain(self.blind.hold(&traffic, turn))
             .chain(crowd.map(|_| traffic.await_answer(turn.now)))

@@ -26,7 +26,7 @@ fn counts_show_that_resets_are_rounded_up() {
 }
 
 #[test]
-fn a_new_size_is_not_given_the_rounding_of_the_old() {
+fn a_lower_limit_is_followed_where_resets_are_rounded_up() {
     let job = Job { calls: 200, change: Some((3_300.0, 2.0)), ..sized(Kind::Sliding, Tells::Epoch, 4.0, 1_000.0) };
     expect("a lower limit, with resets that are rounded up", 7.0, 2.2, taking(10_000.0, 52, job));
 }

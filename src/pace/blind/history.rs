@@ -86,6 +86,11 @@ impl History {
         self.runs.iter().filter(|run| run.to() > time).map(|run| (part(run) * f64::from(run.calls)).ceil()).sum()
     }
 
+    /// The wait that its last refusal stated, or 0.
+    pub fn last_wait_ms(&self) -> f64 {
+        self.refusals.last().map_or(0.0, |last| last.wait_ms.into())
+    }
+
     /// Whether its last refusal stated no wait.
     pub fn is_bare(&self) -> bool {
         self.refusals.last().is_some_and(|last| last.wait_ms == 0.0)

@@ -104,7 +104,7 @@ impl Model {
         let last_sent = self.history.runs.last().map_or(LONG_AGO, |run| run.to());
         let is_untested = self.history.calls_after(self.last_refused) < TESTED_CALLS;
         let calm_ms = now - self.last_refused.max(if is_untested { last_sent } else { LONG_AGO });
-        calm_ms > MEMORY_MS.max(10.0 * self.period_ms().max(self.last_wait_ms()))
+        calm_ms > MEMORY_MS.max(10.0 * self.period_ms().max(self.history.last_wait_ms()))
     }
 
     /// A route that made `share` of the account's calls has turned out to be under this limit too.
@@ -147,7 +147,7 @@ impl Model {
             return is_closed.then(|| Hold::guess(refit_at.max(now + 0.1), reason));
         };
         // The server has said when to come back.
-        if is_closed && self.last_wait_ms() > 0.0 {
+        if is_closed && self.history.last_wait_ms() > 0.0 {
             return None;
         }
         // Every guess can be wrong, so after a refusal calls go one at a time, and then ever more.
@@ -226,10 +226,6 @@ impl Model {
         self.fit.as_ref()?.belief.likeliest()
     }
 
-    fn last_wait_ms(&self) -> f64 {
-        self.history.refusals.last().map_or(0.0, |last| last.wait_ms.into())
-    }
-
     /// The most refusals that may be expected of the calls in flight, after so many were served with none. It grows only
     /// where the rate needs several calls in flight.
     fn most_risk(&self, served: f64, now: f64) -> f64 {
@@ -286,7 +282,7 @@ impl Model {
             now,
             since: traffic.last_sent.max(self.last_refused),
             last_refused: self.last_refused,
-            wait_ms: self.last_wait_ms(),
+            wait_ms: self.history.last_wait_ms(),
             in_flight: if traffic.expects_answer(now) { in_flight } else { 0.0 },
             trip_ms: self.echo_ms.max(if traffic.round_trip_ms > 0.0 { traffic.round_trip_ms } else { out_ms }),
         };

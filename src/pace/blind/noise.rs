@@ -31,8 +31,8 @@ pub fn cost(timeline: &Timeline, unpaced: (f64, f64)) -> f64 {
     let fit = if unpaced.0 * served > unpaced.1 * refused { together } else { own };
 
     let varied = if history.has_varied_waits() { VARIED_WAITS } else { 0.0 };
-    let wait_ms = history.refusals.last().map_or(0.0, |last| f64::from(last.wait_ms));
-    PRIOR + 2.0 * log(wait_ms / USUAL_WAIT_MS).max(0.0) + fit + log(refused + served + 1.0) / 2.0 + varied
+    let long = 2.0 * log(history.last_wait_ms() / USUAL_WAIT_MS).max(0.0);
+    PRIOR + long + fit + log(refused + served + 1.0) / 2.0 + varied
 }
 
 /// The cost of so many refused and served calls in one given order, at the share that fits them best.

@@ -31,10 +31,13 @@ impl Toll {
 
     /// Such a call, which went at `sent`, was refused. `history` is that of the limit that it may otherwise have met.
     pub fn refused(&mut self, earlier: u32, sent: f64, history: Option<&History>) {
-        let signs = if history.is_none_or(|history| history.was_rested(sent)) { AFTER_REST } else { 1 };
-        let signs = signs * u8::from(std::mem::take(&mut self.was_served));
-        let is_limit = earlier >= self.retries.into() || history.is_some_and(History::has_varied_waits);
-        self.signs = if is_limit { 0 } else { self.signs.saturating_add(signs) };
+        let was_served = std::mem::take(&mut self.was_served);
+        if earlier >= self.retries.into() || history.is_some_and(History::has_varied_waits) {
+            self.signs = 0;
+        } else if was_served {
+            let signs = if history.is_none_or(|history| history.was_rested(sent)) { AFTER_REST } else { 1 };
+            self.signs = self.signs.saturating_add(signs);
+        }
     }
 
     /// Whether it accounts for the refusal of such a call.
