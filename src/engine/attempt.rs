@@ -1,6 +1,5 @@
 //! What follows an attempt: the call ends, or sleeps and is sent again.
 
-use super::account::Account;
 use super::call::{Call, Head, Stage};
 use super::protocol::Output;
 use super::{Engine, backoff};
@@ -123,7 +122,9 @@ impl Engine {
         let mut most_retries = None;
         match verdict {
             Verdict::Fault { most_retries: most, .. } => most_retries = most,
-            Verdict::Throttled(_) | Verdict::Spent(_) => local.stalls.refused(call.ask.key(), flight.sent, now),
+            Verdict::Throttled(_) | Verdict::Spent(_) => {
+                local.stalls.refused(call.ask.key(), flight.sent, now, wait.map_or(0.0, |wait| wait.0))
+            }
             Verdict::Success | Verdict::Rejected { .. } => {
                 local.stalls.served(call.ask.key());
                 local.budget.succeeded(call.faults);
@@ -184,8 +185,9 @@ impl Engine {
     }
 
     fn wait_after_refusal(&mut self, call: &mut Call, stated_ms: Option<f64>) -> Result<f64, Reason> {
-        let Account { local, calls, .. } = self.accounts.get(call.account);
-        let is_crowded_out = local.stalls.is_crowded_out(call.ask.key(), *calls > 1);
+        let local = &self.accounts.get(call.account).local;
+        // While its limit refuses every call, other processes may be taking each slot.
+        let is_crowded_out = local.stalls.rounds(call.ask.key()) > 1;
         call.refusals += 1;
         call.own_refusals += u32::from(!is_crowded_out && call.options.max_wait_ms.is_none());
         if call.own_refusals > MOST_OWN_REFUSALS

@@ -13,6 +13,8 @@ struct Stall {
     first: f64,
     last: f64,
     rounds: u32,
+    /// The wait that its last refusal stated, or 0.
+    wait_ms: f64,
     has_reopened: bool,
 }
 
@@ -20,14 +22,16 @@ struct Stall {
 pub struct Stalls(Vec<Stall>);
 
 impl Stalls {
-    pub fn refused(&mut self, key: u64, sent: f64, now: f64) {
+    pub fn refused(&mut self, key: u64, sent: f64, now: f64, wait_ms: f64) {
         self.0.retain(|stall| now - stall.last < 2.0 * LONGEST_WAIT_MS);
         if let Some(stall) = self.0.iter_mut().find(|stall| stall.key == key) {
             stall.first = if stall.rounds == 0 { now } else { stall.first };
             stall.rounds += u32::from(sent > stall.last || stall.rounds == 0);
-            stall.last = now;
+            // A longer wait than the last is that of a new window, so the limit was open in between.
+            stall.has_reopened |= wait_ms > stall.wait_ms;
+            (stall.last, stall.wait_ms) = (now, wait_ms);
         } else if self.0.len() < MOST_KEYS {
-            self.0.push(Stall { key, first: now, last: now, rounds: 1, has_reopened: false });
+            self.0.push(Stall { key, first: now, last: now, rounds: 1, wait_ms, has_reopened: false });
         }
     }
 
@@ -41,11 +45,6 @@ impl Stalls {
     /// How many calls it has refused one after another, since it last served one.
     pub fn rounds(&self, key: u64) -> u32 {
         self.0.iter().find(|stall| stall.key == key).map_or(0, |stall| stall.rounds)
-    }
-
-    /// Whether other processes may be taking each slot. A lone call under a limit that never closed before may be at fault.
-    pub fn is_crowded_out(&self, key: u64, has_company: bool) -> bool {
-        self.0.iter().any(|stall| stall.key == key && stall.rounds > 1 && (has_company || stall.has_reopened))
     }
 
     pub fn has(&self, key: u64, now: f64) -> bool {

@@ -126,24 +126,38 @@ fn an_outage_is_noticed_before_the_bodies_of_its_faults_come() {
 fn refusals_have_a_bound_of_their_own() {
     let mut desk = Desk::new(json!({ "retries": 0 }));
     let call = desk.get();
-    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after: 1"));
+    let outcome = desk.repeat(call, |desk| {
+        let other = desk.get();
+        while desk.sends(other).is_empty() {
+            desk.pass(100.0);
+        }
+        desk.answer(other, 200, "");
+        desk.answer(call, 429, "retry-after: 1");
+    });
     assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, 21));
 }
 
 #[test]
-fn a_call_is_refused_more_often_only_under_a_limit_that_has_closed_and_opened_before() {
-    for (refusals_before, attempts) in [(0, 21), (2, 101)] {
-        let mut desk = Desk::new(json!({}));
-        let earlier = desk.get();
-        desk.repeat(earlier, |desk| match desk.sends(earlier).len() > refusals_before {
-            true => desk.answer(earlier, 200, ""),
-            false => desk.answer(earlier, 429, "retry-after-ms: 100"),
-        });
-        let call = desk.get();
-        desk.pass(1_000.0);
-        let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after-ms: 100"));
-        assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, attempts));
-    }
+fn a_limit_that_refuses_every_call_is_tried_for_two_minutes() {
+    let mut desk = Desk::new(json!({}));
+    let call = desk.get();
+    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after: 1"));
+    assert_eq!(outcome.reason, Reason::RetriesExhausted);
+    assert!((120_000..123_000).contains(&outcome.waited_ms), "{outcome:?}");
+}
+
+#[test]
+fn a_limit_that_has_closed_and_opened_before_may_refuse_a_call_a_hundred_times() {
+    let mut desk = Desk::new(json!({}));
+    let earlier = desk.get();
+    desk.repeat(earlier, |desk| match desk.sends(earlier).len() > 2 {
+        true => desk.answer(earlier, 200, ""),
+        false => desk.answer(earlier, 429, "retry-after-ms: 100"),
+    });
+    let call = desk.get();
+    desk.pass(1_000.0);
+    let outcome = desk.repeat(call, |desk| desk.answer(call, 429, "retry-after-ms: 100"));
+    assert_eq!((outcome.reason, outcome.attempts), (Reason::RetriesExhausted, 101));
 }
 
 #[test]

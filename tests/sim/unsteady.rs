@@ -38,9 +38,9 @@ fn others_may_spend_the_same_allowance() {
 #[test]
 fn others_may_spend_a_bucket_that_nothing_states() {
     let shared = |processes, size, window_ms| Job { processes, ..sized(Kind::Bucket, Tells::Nothing, size, window_ms) };
-    expect("a bucket, two processes", 14.0, 1.35, shared(2, 30.0, 2_000.0));
-    expect("a bucket, four processes", 38.0, 1.5, shared(4, 30.0, 2_000.0));
-    expect("a bucket, eight processes", 25.0, 1.8, Job { calls: 1_000, ..shared(8, 50.0, 1_000.0) });
+    expect("a bucket, two processes", 12.0, 1.35, shared(2, 30.0, 2_000.0));
+    expect("a bucket, four processes", 24.0, 1.5, shared(4, 30.0, 2_000.0));
+    expect("a bucket, eight processes", 18.0, 1.6, Job { calls: 1_000, ..shared(8, 50.0, 1_000.0) });
     expect("a slow bucket, three processes", 38.0, 1.25, shared(3, 20.0, 60_000.0));
 }
 
@@ -51,6 +51,15 @@ fn a_process_that_others_crowd_out_loses_no_call() {
         let job = Job { limits, tells, processes: 6, one_way_ms: 5.0, calls: 180, ..Job::default() };
         let plain = 100.0 * job.run_with(Client::Plain).refused as f64 / job.calls as f64;
         expect(&format!("six processes on three slots, {tells:?}"), plain / 2.0, 1.1, job);
+    }
+}
+
+#[test]
+fn a_lone_call_outlasts_processes_that_always_come_first() {
+    for kind in [Kind::Fixed, Kind::FirstRequest, Kind::Bucket] {
+        let limits = vec![Limiter::new(kind, 5.0, 2_000.0).beside(0.33)];
+        let job = Job { limits, tells: Tells::Wait, processes: 8, callers: 8, one_way_ms: 0.5, ..Job::default() };
+        expect(&format!("eight processes with one caller each, {kind:?}"), 250.0, 1.3, job);
     }
 }
 
