@@ -258,6 +258,16 @@ fn a_stated_window_whose_count_drains_over_the_next_is_used_evenly() {
 }
 
 #[test]
+fn a_reset_that_trails_the_newest_call_holds_no_older_slot() {
+    for tells in STATED {
+        let spread = |kind| Job { callers: 2, one_way_ms: 50.0, ..sized(kind, tells, 60.0, 5_000.0) };
+        expect(&format!("a trailing reset and two callers, {tells:?}"), 0.5, 1.1, spread(Kind::Trailing));
+        expect(&format!("a trailing reset, {tells:?}"), 0.5, 1.05, sized(Kind::Trailing, tells, 40.0, 4_000.0));
+        expect(&format!("a timer that each call restarts, {tells:?}"), 2.0, 1.25, spread(Kind::Restarted));
+    }
+}
+
+#[test]
 fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
     for tells in UNSTATED {
         let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };

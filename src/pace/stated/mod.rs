@@ -9,6 +9,7 @@ mod refill;
 mod returns;
 mod room;
 mod sight;
+mod trailing;
 mod turn;
 mod weighted;
 

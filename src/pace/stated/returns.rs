@@ -45,6 +45,7 @@ impl Gauge {
 
         self.rounds_up |= is_slow(answer) && self.shows_a_shorter_window(sight);
         let Some((base, most)) = charge.witness.filter(|_| self.unit == Unit::Requests) else { return };
+        self.rolling |= self.shows_a_trailing_reset(sight, &base);
         let regained = sight.remaining + charge.amount - most;
         if regained < 1.0 {
             self.scouted_span_ms = if charge.scout { self.span_ms } else { self.scouted_span_ms };
@@ -69,7 +70,9 @@ impl Gauge {
             Timing::WithinRounding if !charge.scout => self.base = None,
             // A one-second window can end just after a run begins, but not twice in a row.
             Timing::WithinRounding if used <= 1.0 && !base.is_rounded_date() && !self.rolling => self.rolling = true,
-            _ if aged_out >= regained && trails && !charge.scout => self.rolling = true,
+            _ if trails && !charge.scout && (aged_out >= regained || self.resets_unlike_a_bucket(sight)) => {
+                self.rolling = true
+            }
             // Slow answers leave the order of calls in doubt.
             timing if is_slow(answer) && !(charge.scout && timing == Timing::Early) => {}
             _ if self.misreads >= MOST_MISREADS => {}
@@ -115,7 +118,8 @@ impl Gauge {
         if charge.scout {
             self.scouted_span_ms = self.span_ms;
         }
-        let first_of_burst = std::mem::take(&mut self.confirmed) || charge.behind == 0.0;
+        let was_confirmed = std::mem::take(&mut self.confirmed);
+        let first_of_burst = was_confirmed || charge.behind == 0.0;
         if !charge.borrowed || charge.scout || self.unit != Unit::Requests {
             return;
         }
@@ -132,6 +136,7 @@ impl Gauge {
                 (self.base, self.proportion) = (None, Proportion::REFUTED);
             }
             None if first_of_burst => {
+                self.rolling &= was_confirmed;
                 self.stretch = (self.stretch * 2.0 + FIRST_STRETCH).min(MOST_STRETCH);
                 if self.rounds_up && self.is_often_wrong() {
                     (self.rounds_up, self.stretch, self.scouted_span_ms) = (false, FIRST_STRETCH, self.span_ms);

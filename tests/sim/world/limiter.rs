@@ -16,6 +16,8 @@ pub enum Kind {
     Drip,
     /// A sliding window whose reset is when the newest turn comes back.
     Trailing,
+    /// Looks the same, but each served request restarts its timer, and nothing comes back before that ends.
+    Restarted,
     /// The last fixed window counts for the part of it that a sliding one would still cover.
     Weighted,
 }
@@ -88,8 +90,8 @@ impl Limiter {
                 }
                 (self.used, self.reset_at)
             }
-            Kind::FirstRequest if now >= self.reset_at => (0.0, now + self.window_ms),
-            Kind::FirstRequest => (self.used, self.reset_at),
+            Kind::FirstRequest | Kind::Restarted if now >= self.reset_at => (0.0, now + self.window_ms),
+            Kind::FirstRequest | Kind::Restarted => (self.used, self.reset_at),
             Kind::Sliding | Kind::Trailing => {
                 let back = self.log.partition_point(|entry| entry.0 <= now);
                 self.used -= self.log.drain(..back).map(|entry| entry.1).sum::<f64>();
@@ -123,6 +125,10 @@ impl Limiter {
     pub fn spend(&mut self, now: f64, amount: f64) {
         match self.kind {
             Kind::FirstRequest if now >= self.reset_at => (self.reset_at, self.used) = (now + self.window_ms, 0.0),
+            Kind::Restarted => {
+                self.used *= f64::from(now < self.reset_at);
+                self.reset_at = now + self.window_ms;
+            }
             Kind::Sliding | Kind::Trailing => self.log.push_back((now + self.window_ms, amount)),
             Kind::Bucket | Kind::Drip => self.reset_at = self.reset_at.max(now) + amount * self.token_ms(),
             _ => {}
