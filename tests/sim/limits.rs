@@ -268,6 +268,16 @@ fn a_reset_that_trails_the_newest_call_holds_no_older_slot() {
 }
 
 #[test]
+fn a_slow_bucket_whose_reset_is_its_next_token_is_not_taken_for_a_crowded_window() {
+    for tells in STATED {
+        for (size, callers) in [(10.0, 32), (60.0, 1), (90.0, 4)] {
+            let job = Job { callers, ..sized(Kind::Drip, tells, size, 60_000.0) };
+            expect(&format!("{size} tokens a minute and {callers} callers, {tells:?}"), 1.0, 1.02, job);
+        }
+    }
+}
+
+#[test]
 fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
     for tells in UNSTATED {
         let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };

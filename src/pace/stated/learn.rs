@@ -195,6 +195,9 @@ impl Gauge {
             }
         };
         self.unexplained = self.unit == Unit::Requests && used - ours >= 1.0 + f64::from(traffic.own_strangers);
+        if self.unexplained && self.puts_down_to_a_drip(sight, used - ours, charge, answer.refused) {
+            return;
+        }
         if self.unexplained && used - ours >= 1.0 + f64::from(traffic.strangers) {
             if !self.shows_others(now) {
                 self.fall = Fall::CROWDED;

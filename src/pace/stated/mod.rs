@@ -3,6 +3,7 @@
 //! Two counts are kept, and the lower holds. One is our own: the size, less what we sent in the last window. The other
 //! is the server's: its latest `Remaining`, less what was sent since, plus what has come back since.
 
+mod drip;
 mod fall;
 mod learn;
 mod refill;

@@ -146,7 +146,7 @@ impl Gauge {
         }
     }
 
-    fn refill_at(&mut self, per_ms: f64, used: f64, now: f64) -> &mut Refill {
+    pub(super) fn refill_at(&mut self, per_ms: f64, used: f64, now: f64) -> &mut Refill {
         self.ledger = Default::default();
         let refill = self.refill.get_or_insert(Refill::new(per_ms, used + self.flying, now));
         refill.set_debt(refill.debt(now), now);
