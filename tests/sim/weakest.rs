@@ -18,8 +18,8 @@ const SLOW_OR_REFUSED: [Case; 9] = [
         apart(4, under(pick(rng, &[Kind::Bucket, Kind::Weighted]), Tells::Wait))
     }),
     ("The same with bare 429s", |rng| apart(4, under(pick(rng, &[Kind::Bucket, Kind::Weighted]), Tells::Nothing))),
-    ("Eight such processes and 1,000 calls, under a bare bucket of 50 a second", |_| Job {
-        calls: 1_000,
+    ("Eight such processes and 3,000 calls, under a bare bucket of 50 a second", |_| Job {
+        calls: 3_000,
         ..apart(8, sized(Kind::Bucket, Tells::Nothing, 50.0, 1_000.0))
     }),
     ("Two unstated windows at once, with bare 429s", |_| Job {

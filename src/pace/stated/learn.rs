@@ -195,7 +195,7 @@ impl Gauge {
             }
         };
         self.unexplained = self.unit == Unit::Requests && used - ours >= 1.0 + f64::from(traffic.own_strangers);
-        if self.unexplained && self.puts_down_to_a_drip(sight, used - ours, charge, answer.refused) {
+        if self.unexplained && self.puts_down_to_a_drip(sight, used - ours, charge, answer) {
             return;
         }
         if self.unexplained && used - ours >= 1.0 + f64::from(traffic.strangers) {
