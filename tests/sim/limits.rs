@@ -272,7 +272,7 @@ fn a_slow_bucket_whose_reset_is_its_next_token_is_not_taken_for_a_crowded_window
     for tells in STATED {
         for (size, callers) in [(10.0, 32), (60.0, 1), (90.0, 4)] {
             let job = Job { callers, ..sized(Kind::Drip, tells, size, 60_000.0) };
-            expect(&format!("{size} tokens a minute and {callers} callers, {tells:?}"), 1.0, 1.02, job);
+            expect(&format!("{size} tokens a minute, {callers} at a time, {tells:?}"), 1.0, 1.02, job);
         }
     }
 }
