@@ -22,7 +22,7 @@ impl Gauge {
             && excess >= (self.size / 2.0).max(2.0)
             && sight.resets_after(&last)
         {
-            let per_ms = ((regained - 1.0) / (now - last.sent)).max(1.0 / self.span_ms);
+            let per_ms = ((regained - 1.0) / (now - last.sent)).max(1.0 / self.span_ms.max(sight.grain_ms()));
             self.refill_at(per_ms, self.size - sight.remaining, now).witnessed = true;
             (self.base, self.proportion) = (None, Proportion::REFUTED);
         }
