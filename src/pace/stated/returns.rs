@@ -45,7 +45,7 @@ impl Gauge {
 
         self.rounds_up |= is_slow(answer) && self.shows_a_shorter_window(sight);
         let Some((base, most)) = charge.witness.filter(|_| self.unit == Unit::Requests) else { return };
-        self.rolling |= self.shows_a_trailing_reset(sight, &base);
+        self.rolling = self.rolling || self.shows_a_trailing_reset(sight, &base);
         let regained = sight.remaining + charge.amount - most;
         if regained < 1.0 {
             self.scouted_span_ms = if charge.scout { self.span_ms } else { self.scouted_span_ms };
@@ -59,11 +59,10 @@ impl Gauge {
             return;
         }
         let window = self.window_ms().unwrap_or(NEVER);
-        let aged_out = self.ledger.between(
-            base.sent - window,
-            now - window + 1_000.0 * f64::from(sight.is_rounded_date() && !self.rounds_up),
-        );
-        let trails = sight.span_ms >= 0.95 * self.span_ms - 1_000.0 * f64::from(sight.is_rounded_date());
+        let aged_out = self
+            .ledger
+            .between(base.sent - window, now - window + if self.rounds_up { 0.0 } else { sight.rounding_ms() });
+        let trails = sight.span_ms >= 0.95 * self.span_ms - sight.rounding_ms();
         match base.timing_of(answer, sight.counted) {
             Timing::Late => self.base = None,
             Timing::WithinRounding if self.span_ms > 1_000.0 => self.rounds_up |= base.is_rounded_date(),

@@ -81,6 +81,11 @@ impl Sight {
         self.reset.is_some_and(|reset| reset.date.is_some() && reset.grain_ms > 1.0)
     }
 
+    /// How much later than the true one such a date can be. It is 0 for any other reset.
+    pub fn rounding_ms(&self) -> f64 {
+        1_000.0 * f64::from(self.is_rounded_date())
+    }
+
     /// Whether the reset is a date on the grid of windows this long.
     pub fn is_on_grid(&self, window_ms: f64) -> bool {
         self.reset.and_then(|reset| reset.date).is_some_and(|date| past_multiple(date, window_ms) == 0.0)

@@ -21,7 +21,6 @@ impl Gauge {
 
     /// Whether its resets mark neither when a bucket is full nor its next token, which would be under a second away.
     pub(super) fn resets_unlike_a_bucket(&self, sight: &Sight) -> bool {
-        let rounding_ms = 1_000.0 * f64::from(sight.is_rounded_date());
-        self.proportion.rate(true).is_none() && self.span_ms > 1_000.0 + rounding_ms
+        self.proportion.rate(true).is_none() && self.span_ms > 1_000.0 + sight.rounding_ms()
     }
 }
