@@ -3,6 +3,10 @@
 use super::{Hold, Report};
 use crate::reason::Reason;
 
+/// So much of a usual round trip may be the network's.
+const NETWORK_MS: f64 = 50.0;
+const LEAST_LAG_MS: f64 = 17.0;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Traffic {
     pub in_flight: u32,
@@ -37,6 +41,12 @@ impl Traffic {
     /// Whether waiting for answers would waste much of a window.
     pub fn is_slow(&self, window_ms: Option<f64>) -> bool {
         window_ms.is_some_and(|window| self.round_trip_ms.max(self.unanswered_ms) >= (window / 4.0).max(200.0))
+    }
+
+    /// As [`counted_by`], if the server's own work varies by half, and all but the network's part of a trip is work.
+    pub fn likely_counted_by(&self, report: &Report, window_ms: f64) -> f64 {
+        let unusual_ms = report.round_trip_ms() - 1.5 * (self.round_trip_ms - NETWORK_MS);
+        report.sent + unusual_ms.max(LEAST_LAG_MS).max(window_ms / 100.0)
     }
 }
 

@@ -88,7 +88,10 @@ impl Blind {
     }
 
     pub fn hold(&self, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
-        self.model.as_ref()?.hold(traffic, turn)
+        match &self.model {
+            Some(model) => model.hold(traffic, turn),
+            None => self.streak.rest(turn.now),
+        }
     }
 
     pub fn charge(&mut self, traffic: &Traffic, now: f64) {

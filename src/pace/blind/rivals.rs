@@ -22,11 +22,11 @@ const WHEN_SLOW: (f64, f64, f64) = (3.7, -2.0, -0.25);
 /// The rate is that of so many last served calls, less this share and the share of them that were refused.
 const RATE_CALLS: f64 = 16.0;
 const CUT: f64 = 0.1;
-/// After a calm of n calls' time, the rate has grown by e to the power of this times n squared, over the calls that
-/// gave the rate.
-const GROWTH: f64 = 0.17;
+/// After a calm of n calls, or of their time, the rate has grown by e to the power of this times n squared, over the
+/// calls that gave the rate.
+const GROWTH: f64 = 0.13;
 /// Calls that are closer together than this grow less in proportion, or the quickest process would starve the others.
-const FULL_GROWTH_MS: f64 = 500.0;
+const FULL_GROWTH_MS: f64 = 1_500.0;
 
 /// How strongly a history shows rivals. Random refusals fit no limiter either, but do not follow one another.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +77,7 @@ impl Rivals {
         let served = (until_refusal - sent.count(from)).max(1.0);
         let refused = history.refusals.iter().filter(|refusal| refusal.sent > from).count() as f64;
         let spacing = (last_refused - from) / served;
-        let calm = (since - last_refused) / spacing;
+        let calm = ((since - last_refused) / spacing).max(sent.total() - until_refusal);
         let growth = GROWTH * (spacing / FULL_GROWTH_MS).min(1.0);
         let stretch = (1.0 + refused / served).min(2.0) / (1.0 - CUT) * exp(-growth * calm * calm / served);
         Some(if self == Self::Likely && calm == 0.0 { since } else { since + spacing * stretch })

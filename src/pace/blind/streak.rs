@@ -2,10 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pace::Report;
+use crate::pace::{Hold, Report};
+use crate::reason::Reason;
 
 /// A pause this long starts the count of served calls anew.
 const IDLE_MS: f64 = 10_000.0;
+/// Past so many refusals in 32 answers, each is followed by a rest this long.
+const MOST_NOISE: u32 = 10;
+const REST_MS: f64 = 1_000.0;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Streak {
@@ -70,6 +74,12 @@ impl Streak {
     pub fn in_doubt_until(&self) -> f64 {
         let is_recent = self.refusals_in(3) >= 1 || self.refusals_in(5) >= 2;
         if is_recent && !self.has_strays() { self.doubt_until } else { 0.0 }
+    }
+
+    /// The pause after a refusal that passes for noise, if so many do that others may be spending a quick bucket.
+    pub fn rest(&self, now: f64) -> Option<Hold> {
+        let until = self.doubt_until + REST_MS;
+        (until > now && self.refusals_in(32) > MOST_NOISE).then(|| Hold::guess(until, Reason::RateLimited))
     }
 
     /// A route's streak with the account's refusals. One that was never served has only the account's count to go by.

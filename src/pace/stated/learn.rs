@@ -91,7 +91,11 @@ impl Gauge {
     fn read_count(&mut self, stated: &StatedLimit, answer: &Answer, charge: &Charge, traffic: &Traffic) {
         let report = answer.report;
         let see = |gauge: &Gauge| {
-            let counted = counted_by(report, traffic.quickest_ms, gauge.window_ms().unwrap_or(NEVER));
+            let window_ms = gauge.window_ms().unwrap_or(NEVER);
+            let counted = counted_by(report, traffic.quickest_ms, window_ms);
+            // Once slots have come back in time, and never late, a usual round trip was spent in the server.
+            let is_trusted = gauge.confirmed && gauge.stretch == 0.0;
+            let counted = if is_trusted { counted.min(traffic.likely_counted_by(report, window_ms)) } else { counted };
             Sight::new(stated, answer, counted, charge.mark, gauge.truncates)
         };
         let first_look = see(self);

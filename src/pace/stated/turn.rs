@@ -22,6 +22,10 @@ const LEAD_MS: f64 = 150.0;
 const COST_TOLERANCE: f64 = 0.85;
 /// Others stop short of the end too, so a call needs a little less room than they usually take.
 const TAKEN_MARGIN: f64 = 0.4;
+/// Our share goes in so many parts, and in so many if answers are slow.
+const PARTS: (f64, f64) = (2.0, 1.3);
+/// Among others, answers are waited for if they take up to so many times as long.
+const MOST_PATIENCE: f64 = 4.0;
 
 impl Gauge {
     pub fn hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn) -> Option<Hold> {
@@ -101,13 +105,16 @@ impl Gauge {
                 return Some(Hold::guess(self.turn_for(wanted, room, now), Reason::Paced));
             }
         }
-        let can_wait = traffic.expects_answer(now) && !traffic.is_slow(self.window_ms());
+        // The more that others spend, the longer an answer is worth waiting for.
+        let worth_ms = self.window_ms().map(|window| window * crowding.min(MOST_PATIENCE));
+        let can_wait = traffic.expects_answer(now) && !traffic.is_slow(worth_ms);
         if can_wait {
             // Slots that no answer has shown are spent a few at a time, in case somebody else took them first.
             let trusted = if self.confirmed && !others { self.size / 3.0 } else { 0.0 };
             let unseen = room.seen + trusted < amount && self.refill.is_none();
             let flying = self.flying + f64::from(traffic.strangers) * self.usual_cost();
-            let greedy = (others || !is_known) && 2.0 * crowding * (flying + amount) > room.left() + flying;
+            let parts = if is_known { self.parts(crowding, traffic) } else { PARTS.0 };
+            let greedy = (others || !is_known) && parts * (flying + amount) > room.left() + flying;
             if unseen || greedy {
                 return Some(traffic.await_answer(now));
             }
@@ -137,6 +144,12 @@ impl Gauge {
         };
         (until > now && until.min(self.promise(traffic)) - now <= LONGEST_WAIT_MS)
             .then(|| Hold::guess(until, Reason::Paced))
+    }
+
+    /// Of how many parts of what is left one may be in flight. It is 1 if others spend only as a window opens.
+    fn parts(&self, crowding: f64, traffic: &Traffic) -> f64 {
+        let of_share = if traffic.is_slow(self.window_ms()) { PARTS.1 } else { PARTS.0 };
+        (of_share * crowding).min(3.0 * crowding - 2.0)
     }
 
     /// Whether one refusal in each window would add up.
