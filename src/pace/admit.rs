@@ -132,7 +132,8 @@ impl Record {
             let place = self.lane_for(ask, now);
             berth = self.lanes[place].berth();
         }
-        let mut ticket = Ticket { berth, earlier: turn.earlier, ..Ticket::default() };
+        let mut ticket =
+            Ticket { berth, earlier: turn.earlier, is_among_first: !self.ramp.has_answers(), ..Ticket::default() };
         let paused = self.pauses.iter_mut().filter(|pause| pause.0 == ask.route).map(|pause| &mut pause.1);
         for block in self.block.iter_mut().chain(paused) {
             ticket.checks_block |= block.passed_by(now);

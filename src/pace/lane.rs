@@ -108,11 +108,10 @@ impl Lane {
         (self.block, self.blind) = (None, Blind::default());
     }
 
-    pub fn time_answer(&mut self, report: &Report) {
+    pub fn time_answer(&mut self, ticket: &Ticket, report: &Report) {
         let sample = report.round_trip_ms();
         self.round_trip_ms = if self.round_trip_ms == 0.0 { sample } else { 0.8 * self.round_trip_ms + 0.2 * sample };
-        // The first calls all open connections, so only a later one shows what is usual.
-        if self.sent > 0 {
+        if !ticket.is_among_first {
             self.quickest_ms = Some(self.quickest_ms.map_or(sample, |quickest| (quickest * 1.01).min(sample)));
         }
     }

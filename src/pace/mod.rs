@@ -148,6 +148,8 @@ pub struct Ticket {
     checks_block: bool,
     /// Nothing was reserved for it.
     is_waived: bool,
+    /// It went before any answer had come, so it had to open a connection, and its round trip is not the usual one.
+    is_among_first: bool,
 }
 
 impl Ticket {

@@ -57,6 +57,10 @@ impl Ramp {
         self.next_step_at = now + PATIENCE_MS;
     }
 
+    pub fn has_answers(&self) -> bool {
+        self.answers > 0.0
+    }
+
     /// Whether it would allow many more calls than these.
     pub fn is_ample(&self, in_flight: u32) -> bool {
         !self.is_full(2 * in_flight + 32)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ledger::Ledger;
-use super::{Hold, Report};
+use super::{Hold, Report, Ticket};
 use crate::reason::Reason;
 
 /// At most `requests` in any stretch of `per_ms`, which satisfies a server's window of any kind.
@@ -45,10 +45,12 @@ impl Ration {
         self.ledger.add(now, 1.0, self.per_ms);
     }
 
-    pub fn settle(&mut self, report: &Report) {
+    pub fn settle(&mut self, ticket: &Ticket, report: &Report) {
         let counted = super::traffic::counted_by(report, self.quickest_ms, self.per_ms);
         self.ledger.postpone(report.sent, counted, 1.0, self.per_ms);
-        let round_trip = report.round_trip_ms();
-        self.quickest_ms = Some(self.quickest_ms.map_or(round_trip, |quickest| quickest.min(round_trip)));
+        if !ticket.is_among_first {
+            let round_trip = report.round_trip_ms();
+            self.quickest_ms = Some(self.quickest_ms.map_or(round_trip, |quickest| quickest.min(round_trip)));
+        }
     }
 }

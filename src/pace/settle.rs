@@ -25,7 +25,7 @@ impl Record {
             self.log_late(report.sent);
         }
         if let Some(ration) = self.rations.iter_mut().find(|ration| Some(ration.key) == ticket.ration) {
-            ration.settle(report);
+            ration.settle(ticket, report);
         }
         let charged = self.place_of(berth);
         if let Some(place) = charged {
@@ -156,7 +156,7 @@ impl Record {
         if refused {
             lane.last_refused = report.now;
         } else {
-            lane.time_answer(report);
+            lane.time_answer(ticket, report);
         }
         match reading.verdict {
             Verdict::Throttled(_) if refused && !explained => {

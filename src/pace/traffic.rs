@@ -5,7 +5,9 @@ use crate::reason::Reason;
 
 /// So much of a usual round trip may be the network's.
 const NETWORK_MS: f64 = 50.0;
+/// Every call may have been counted this late, and a first one after opening its connection.
 const LEAST_LAG_MS: f64 = 17.0;
+const HANDSHAKE_MS: f64 = 200.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Traffic {
@@ -46,7 +48,7 @@ impl Traffic {
     /// As [`counted_by`], if the server's own work varies by half, and all but the network's part of a trip is work.
     pub fn likely_counted_by(&self, report: &Report, window_ms: f64) -> f64 {
         let unusual_ms = report.round_trip_ms() - 1.5 * (self.round_trip_ms - NETWORK_MS);
-        report.sent + unusual_ms.max(LEAST_LAG_MS).max(window_ms / 100.0)
+        report.sent + unusual_ms.max(LEAST_LAG_MS).max(window_ms / 60.0)
     }
 }
 
@@ -55,6 +57,11 @@ impl Traffic {
 pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64) -> f64 {
     let round_trip = report.round_trip_ms();
     let usual = quickest_ms.map_or(0.0, |quickest| quickest.min(round_trip));
-    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 3.0 { window_ms / 25.0 } else { window_ms / 3.0 };
+    let opening_ms = if quickest_ms.is_none() { HANDSHAKE_MS } else { 0.0 };
+    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 3.0 {
+        (window_ms / 25.0).max(opening_ms)
+    } else {
+        window_ms / 3.0
+    };
     report.sent + (round_trip - 0.8 * usual).min(most) + 2.0
 }

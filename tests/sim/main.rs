@@ -1,5 +1,6 @@
 //! The engine against simulated servers, on a virtual clock.
 
+mod latency;
 mod limits;
 mod sharing;
 mod slow;

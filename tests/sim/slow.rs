@@ -3,7 +3,7 @@
 use crate::limits::{expect, sized};
 use crate::world::{Job, Kind, Limiter, Tells};
 
-fn taking(work_ms: f64, callers: usize, job: Job) -> Job {
+pub fn taking(work_ms: f64, callers: usize, job: Job) -> Job {
     Job { work: (0.5 * work_ms, 1.5 * work_ms), callers, ..job }
 }
 

@@ -41,6 +41,7 @@ fn others_may_spend_a_bucket_that_nothing_states() {
     expect("a bucket, two processes", 12.0, 1.35, shared(2, 30.0, 2_000.0));
     expect("a bucket, four processes", 24.0, 1.5, shared(4, 30.0, 2_000.0));
     expect("a bucket, eight processes", 18.0, 1.6, Job { calls: 1_000, ..shared(8, 50.0, 1_000.0) });
+    expect("a bucket, eight processes, a long job", 14.4, 1.4, Job { calls: 3_000, ..shared(8, 50.0, 1_000.0) });
     expect("a slow bucket, three processes", 38.0, 1.25, shared(3, 20.0, 60_000.0));
 }
 

@@ -42,6 +42,8 @@ pub struct Job {
     pub one_way_ms: f64,
     /// The share of trips that take up to 150 ms longer.
     pub hiccups: f64,
+    /// How long it takes to open a connection.
+    pub handshake_ms: f64,
     pub calls: usize,
     pub callers: usize,
     /// Calls begin at this rate, however many are waiting.
@@ -76,6 +78,7 @@ impl Default for Job {
             work: (0.0, 0.0),
             one_way_ms: 20.0,
             hiccups: 0.0,
+            handshake_ms: 0.0,
             calls: 290,
             callers: 32,
             per_second: None,

@@ -1,5 +1,6 @@
 //! Processes, a network, a server and a store, on one virtual clock.
 
+mod connections;
 mod job;
 mod limiter;
 mod plain;
@@ -13,6 +14,7 @@ use holdoff::decide::Failure;
 use holdoff::engine::{Begin, Engine, Event, Input, Outcome, Output, Step, Time};
 use holdoff::exports::wire;
 
+use self::connections::Connections;
 pub use self::job::{Job, Request, Trouble};
 pub use self::limiter::{KINDS, Kind, Limiter, RARE_KINDS};
 use self::plain::PlainLoop;
@@ -60,6 +62,7 @@ enum Happening {
 struct Process {
     engine: Engine,
     plain: PlainLoop,
+    connections: Connections,
     wake_at: Option<f64>,
     next_call: usize,
 }
@@ -131,7 +134,8 @@ impl World<'_> {
         let job = self.job;
         let seed = job.seed * 1_000 + process as u64;
         let engine = Engine::new(job.shared, seed);
-        self.processes.push(Process { engine, plain: PlainLoop::default(), wake_at: None, next_call: process });
+        let (plain, connections) = Default::default();
+        self.processes.push(Process { engine, plain, connections, wake_at: None, next_call: process });
         self.step(process, Some(Input::Start { shared: job.shared, seed }));
         self.step(process, Some(Input::Open { client: 1, options: job.options.clone(), context: job.context }));
         let callers = if job.per_second.is_some() { job.calls } else { job.callers.min(job.calls) };
@@ -218,6 +222,9 @@ impl World<'_> {
             status => Input::Answered { call: id as u64, status, headers: answer.headers, redirected: false },
         };
         let trip = answer.work_ms + self.trip_to_server();
+        if self.job.handshake_ms > 0.0 {
+            self.processes[process].connections.give_back(self.now + trip);
+        }
         self.schedule(trip, process, Happening::Tell(input));
     }
 
@@ -249,7 +256,8 @@ impl World<'_> {
     fn obey(&mut self, process: usize, output: Output) {
         match output {
             Output::Send { call, .. } => {
-                let trip = self.trip_to_server();
+                let is_open = self.job.handshake_ms == 0.0 || self.processes[process].connections.take(self.now);
+                let trip = self.trip_to_server() + if is_open { 0.0 } else { self.trip(self.job.handshake_ms) };
                 self.schedule(trip, process, Happening::Arrive(call as usize));
             }
             Output::ShowResponse { call, .. } => {
