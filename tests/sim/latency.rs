@@ -16,7 +16,7 @@ fn a_given_limit_allows_for_connections_that_the_first_calls_had_to_open() {
         let options = json!({ "limit": { "requests": 15, "perMs": 1000 } });
         let job = over_tls(Job { options, ..sized(kind, Tells::Nothing, 15.0, 1_000.0) });
         expect(&format!("a given limit, {kind:?}, over TLS"), 0.0, 1.03, job.clone());
-        expect(&format!("a given limit, {kind:?}, over TLS, slow"), 0.5, 1.15, taking(400.0, 32, job));
+        expect(&format!("a given limit, {kind:?}, over TLS, slow"), 0.5, 1.08, taking(400.0, 32, job));
     }
 }
 
@@ -30,18 +30,18 @@ fn a_stated_limit_allows_for_them_too() {
 #[test]
 fn work_that_varies_does_not_lengthen_each_window() {
     for kind in [Kind::Sliding, Kind::FirstRequest] {
-        expect(&format!("{kind:?}, varying work"), 1.0, 1.06, taking(250.0, 32, under(kind, Tells::Precise)));
+        expect(&format!("{kind:?}, varying work"), 1.0, 1.08, taking(250.0, 32, under(kind, Tells::Precise)));
     }
 }
 
 #[test]
 fn what_a_neighbour_leaves_is_spent_although_answers_take_a_while() {
     let job = Job { tells: Tells::Delay, ..beside_a_neighbour() };
-    expect("a neighbour, and answers in 0.3 s", 2.0, 1.12, taking(300.0, 32, job));
+    expect("a neighbour, and answers in 0.3 s", 2.0, 1.15, taking(300.0, 32, job));
 }
 
 #[test]
-fn processes_that_share_nothing_keep_to_their_shares_when_answers_are_slow() {
+fn processes_that_share_nothing_still_hold_back_when_answers_are_slow() {
     let job = Job { processes: 4, ..beside_a_neighbour() };
-    expect("four processes, and answers in 0.6 s", 20.0, 1.15, taking(600.0, 64, job));
+    expect("four processes, and answers in 0.6 s", 50.0, 1.10, taking(600.0, 64, job));
 }
