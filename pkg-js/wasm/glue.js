@@ -393,7 +393,7 @@ const ret = arg0.then(arg1);
 return ret;
 },
 __wbindgen_generic_0000000000000001: function(arg0, arg1) {
-// Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 61, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
+// Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 63, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
 const ret = makeMutClosure(arg0, arg1, wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_);
 return ret;
 },

@@ -23,15 +23,17 @@ impl Record {
         }
         let limit = self.limit_of(ask, berth);
         let ration = limit.and_then(|limit| self.ration_for(ask, limit));
-        let mut longest: Option<Hold> = None;
-        for hold in self.holds(ask, berth, limit, ration, turn) {
-            let ends_call = hold.reason == Reason::QuotaSpent || hold.outlasts(turn);
-            if ends_call && hold.firm {
-                return Admission::Refuse(hold);
-            }
-            if !ends_call && longest.is_none_or(|longest| hold.until > longest.until) {
+        let (mut ending, mut longest) = (None, None::<Hold>);
+        self.each_hold(ask, berth, limit, ration, turn, &mut |hold| {
+            let Some(hold) = hold else { return };
+            if hold.reason == Reason::QuotaSpent || hold.outlasts(turn) {
+                ending = ending.or(hold.firm.then_some(hold));
+            } else if longest.is_none_or(|longest| hold.until > longest.until) {
                 longest = Some(hold);
             }
+        });
+        if let Some(hold) = ending {
+            return Admission::Refuse(hold);
         }
         // A caller who gave the limit needs no careful start.
         if longest.is_none() && ask.limit.is_none() && turn.guessing_ms > 0.0 {
@@ -86,27 +88,29 @@ impl Record {
         })
     }
 
-    fn holds(
+    fn each_hold(
         &self,
         ask: &Ask,
         berth: Berth,
         limit: Option<Limit>,
         ration: Option<usize>,
         turn: &Turn,
-    ) -> impl Iterator<Item = Hold> {
-        let paused = self.pauses.iter().filter(|pause| pause.0 == ask.route).map(|pause| &pause.1);
-        let blocks = self.block.iter().chain(paused).filter_map(|block| block.hold(turn));
+        take: &mut dyn FnMut(Option<Hold>),
+    ) {
+        take(self.block.and_then(|block| block.hold(turn)));
+        self.pauses.iter().filter(|pause| pause.0 == ask.route).for_each(|pause| take(pause.1.hold(turn)));
         let lane = self.lane(berth);
-        let learnt = lane.into_iter().flat_map(move |lane| lane.holds(ask, self.traffic(lane, turn.now), turn));
+        if let Some(lane) = lane {
+            lane.each_hold(ask, &self.traffic(lane, turn.now), turn, take);
+        }
+        let as_given = |hold: Hold| Hold { firm: ask.limit.is_some(), ..hold };
+        take(ration.and_then(|place| self.rations[place].hold(turn.now)).map(as_given));
         let in_flight = if ask.own_scope { self.flights.count(berth, LONG_AGO) } else { self.flights.total() };
         let crowded = limit.and_then(|limit| limit.concurrency).filter(|&most| in_flight >= most);
-        let given = ration
-            .and_then(|place| self.rations[place].hold(turn.now))
-            .into_iter()
-            .chain(crowded.map(|_| Hold::for_answer(turn.now + 1_000.0, Reason::Paced)))
-            .map(|hold| Hold { firm: ask.limit.is_some(), ..hold });
-        let scouting = lane.is_none().then(|| self.scout_hold(ask, berth, turn)).flatten();
-        blocks.chain(learnt).chain(given).chain(scouting)
+        take(crowded.map(|_| as_given(Hold::for_answer(turn.now + 1_000.0, Reason::Paced))));
+        if lane.is_none() {
+            take(self.scout_hold(ask, berth, turn));
+        }
     }
 
     /// A route that has no lane waits for answers while it may be under a limit that is spent.
@@ -119,8 +123,11 @@ impl Record {
             return None;
         }
         let in_doubt = self.lanes.iter().filter(|lane| !lane.closed).any(|lane| {
-            let spent = || lane.holds(ask, self.traffic(lane, turn.now), turn).next().is_some();
-            (berth == Berth::Unknown || route.last_served < lane.last_refused) && spent()
+            let mut is_spent = false;
+            if berth == Berth::Unknown || route.last_served < lane.last_refused {
+                lane.each_hold(ask, &self.traffic(lane, turn.now), turn, &mut |hold| is_spent |= hold.is_some());
+            }
+            is_spent
         });
         let until = route.last_sent + SCOUT_PATIENCE_MS;
         (in_doubt && until > turn.now).then(|| Hold::for_answer(until, Reason::WarmingUp))

@@ -76,22 +76,21 @@ impl Lane {
         self.gauges.iter().filter_map(Gauge::window_ms).fold(self.blind.period_ms(), f64::max)
     }
 
-    pub fn holds(&self, ask: &Ask, traffic: Traffic, turn: &Turn) -> impl Iterator<Item = Hold> {
+    pub fn each_hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn, take: &mut dyn FnMut(Option<Hold>)) {
         let block = self.block.and_then(|block| block.hold(turn));
+        take(block);
         // A call that checks a block must not be held by what the same refusal taught.
-        let checking = block.is_none() && self.block.is_some_and(|block| turn.now < block.until);
-        let crowd = self.concurrency.filter(|&most| traffic.in_flight >= most.max(1));
+        if block.is_none() && self.block.is_some_and(|block| turn.now < block.until) {
+            return;
+        }
         // A count with no reset holds calls for answers, which is no use if they come after the window has ended.
-        let is_slow = move || traffic.is_slow(self.blind.is_known().then(|| self.blind.period_ms()));
-        let learnt = self
-            .gauges
-            .iter()
-            .filter(move |gauge| gauge.is_dated() || !is_slow())
-            .filter_map(move |gauge| gauge.hold(ask, &traffic, turn))
-            .chain(self.blind.hold(&traffic, turn))
-            .chain(crowd.map(|_| traffic.await_answer(turn.now)))
-            .filter(move |_| !checking);
-        block.into_iter().chain(learnt)
+        let is_slow = || traffic.is_slow(self.blind.is_known().then(|| self.blind.period_ms()));
+        for gauge in self.gauges.iter().filter(|gauge| gauge.is_dated() || !is_slow()) {
+            take(gauge.hold(ask, traffic, turn));
+        }
+        take(self.blind.hold(traffic, turn));
+        let crowd = self.concurrency.filter(|&most| traffic.in_flight >= most.max(1));
+        take(crowd.map(|_| traffic.await_answer(turn.now)));
     }
 
     pub fn charge(&mut self, ask: &Ask, traffic: &Traffic, now: f64, ticket: &mut Ticket) {

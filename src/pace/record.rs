@@ -117,15 +117,13 @@ impl Record {
 
     /// How long the record is worth keeping.
     pub fn worth_keeping_ms(&self) -> f64 {
-        let now = self.time;
-        let blocked = self.blocks().map(|block| block.until - now);
-        let rationed = self.rations.iter().map(|ration| ration.per_ms);
-        blocked.chain(rationed).fold(MEMORY_MS, f64::max).min(LONGEST_MEMORY_MS)
+        let rationed_ms = self.rations.iter().map(|ration| ration.per_ms).fold(MEMORY_MS, f64::max);
+        rationed_ms.max(self.blocked_until() - self.time).min(LONGEST_MEMORY_MS)
     }
 
     /// Whether it holds a wait that the server stated.
     pub fn is_blocked(&self, now: f64) -> bool {
-        self.blocks().any(|block| block.until > now)
+        self.blocked_until() > now
     }
 
     /// Takes over the waits that were learnt in another copy, while the store was out of reach.
@@ -144,9 +142,10 @@ impl Record {
         }
     }
 
-    fn blocks(&self) -> impl Iterator<Item = Block> {
-        let paused = self.pauses.iter().map(|pause| pause.1);
-        self.lanes.iter().filter_map(|lane| lane.block).chain(self.block).chain(paused)
+    fn blocked_until(&self) -> f64 {
+        let end = |block: Option<Block>| block.map_or(LONG_AGO, |block| block.until);
+        let paused = self.pauses.iter().map(|pause| pause.1.until).fold(end(self.block), f64::max);
+        self.lanes.iter().map(|lane| end(lane.block)).fold(paused, f64::max)
     }
 
     pub(super) fn place_of(&self, berth: Berth) -> Option<usize> {
