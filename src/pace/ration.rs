@@ -6,6 +6,9 @@ use super::ledger::Ledger;
 use super::{Hold, Report, Ticket};
 use crate::reason::Reason;
 
+/// However slow the server is, a call may have taken this long to open its connection.
+const HANDSHAKE_MS: f64 = 200.0;
+
 /// At most `requests` in any stretch of `per_ms`, which satisfies a server's window of any kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ration {
@@ -46,11 +49,13 @@ impl Ration {
     }
 
     pub fn settle(&mut self, ticket: &Ticket, report: &Report) {
-        let counted = super::traffic::counted_by(report, self.quickest_ms, self.per_ms);
-        self.ledger.postpone(report.sent, counted, 1.0, self.per_ms);
-        if !ticket.is_among_first {
-            let round_trip = report.round_trip_ms();
+        let mut counted = super::traffic::counted_by(report, self.quickest_ms, self.per_ms);
+        let round_trip = report.round_trip_ms();
+        if ticket.is_among_first {
+            counted = counted.max(report.sent + round_trip.min(HANDSHAKE_MS));
+        } else {
             self.quickest_ms = Some(self.quickest_ms.map_or(round_trip, |quickest| quickest.min(round_trip)));
         }
+        self.ledger.postpone(report.sent, counted, 1.0, self.per_ms);
     }
 }

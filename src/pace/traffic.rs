@@ -5,9 +5,8 @@ use crate::reason::Reason;
 
 /// So much of a usual round trip may be the network's.
 const NETWORK_MS: f64 = 50.0;
-/// Every call may have been counted this late, and a first one after opening its connection.
+/// Every call may have been counted this late.
 const LEAST_LAG_MS: f64 = 17.0;
-const HANDSHAKE_MS: f64 = 200.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Traffic {
@@ -57,11 +56,6 @@ impl Traffic {
 pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64) -> f64 {
     let round_trip = report.round_trip_ms();
     let usual = quickest_ms.map_or(0.0, |quickest| quickest.min(round_trip));
-    let opening_ms = if quickest_ms.is_none() { HANDSHAKE_MS } else { 0.0 };
-    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 3.0 {
-        (window_ms / 25.0).max(opening_ms)
-    } else {
-        window_ms / 3.0
-    };
+    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 3.0 { window_ms / 25.0 } else { window_ms / 3.0 };
     report.sent + (round_trip - 0.8 * usual).min(most) + 2.0
 }

@@ -88,3 +88,19 @@ fn one_caller_finds_how_far_a_bare_window_was_raised() {
     let job = Job { callers: 1, calls: 2_000, one_way_ms: 12.0, change: Some((16_500.0, 274.0)), ..job };
     expect("a raised bare window and one caller", 1.0, 1.1, job);
 }
+
+#[test]
+fn an_unstated_window_that_an_earlier_job_had_partly_spent_is_soon_tried_further() {
+    for tells in [Tells::Wait, Tells::Nothing] {
+        let job = Job { spent_before: 0.7, ..under(Kind::FirstRequest, tells) };
+        expect(&format!("a window that was partly spent, {tells:?}"), 6.0, 1.12, job);
+    }
+}
+
+#[test]
+fn a_count_that_leaves_out_its_own_call_is_not_overrun() {
+    for kind in [Kind::Fixed, Kind::Sliding] {
+        let job = Job { counts_late: true, ..under(kind, Tells::Delay) };
+        expect(&format!("a count that is one short, {kind:?}"), 0.5, 1.05, job);
+    }
+}

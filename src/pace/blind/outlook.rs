@@ -19,7 +19,7 @@ const LOWER_RANGE: [f64; 3] = [0.15, 0.5, 0.85];
 const TEST_WEIGHT: f64 = 0.8;
 const TEST_LOSS: f64 = 0.5;
 const STRAY_WEIGHT: f64 = 1.0;
-/// The calm before a test: after a quota has fallen, at first, and at most.
+/// The calm before a test: while a quota is unproven, after that, and at most.
 const REST_MS: (f64, f64, f64) = (1_000.0, 4_000.0, 30_000.0);
 /// A rest is longer by this much of the time for which its guess has held.
 const REST_GROWTH: f64 = 1.3;
@@ -145,8 +145,12 @@ impl<'a> Outlook<'a> {
         let held_calls = (calls_until(last_refused) - calls_until(self.guess.settled_at)).max(0.0);
         let in_periods =
             if self.guess.shape.is_window() { 0.1 * self.period + held_ms.min(2.0 * self.period) } else { 0.0 };
-        // A quota that has just fallen may have met a stray.
-        let first_ms = if self.guess.former > self.quota && self.guess.agreed == 0.0 { REST_MS.0 } else { REST_MS.1 };
+        // A quota that has just fallen may have met a stray, and a window may have been partly spent before we came.
+        let Guess { shape, former, agreed, volatility, .. } = *self.guess;
+        let is_first = shape.is_window() && volatility == 0.0 && agreed <= 1.0;
+        let is_unproven =
+            (former > self.quota && agreed == 0.0) || (is_first && self.scene.trip_ms < self.period / 4.0);
+        let first_ms = if is_unproven { REST_MS.0 } else { REST_MS.1 };
         // A bucket's guesses differ in rate, so for a while its calls are tests already.
         let is_steady_bucket = matches!(self.guess.shape, Shape::Bucket { .. }) && self.guess.volatility == 0.0;
         let tested_ms = if is_steady_bucket { (2.0 * REST_GROWTH * held_ms).min(REST_MS.1) } else { 0.0 };

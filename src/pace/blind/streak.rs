@@ -8,7 +8,7 @@ use crate::reason::Reason;
 /// A pause this long starts the count of served calls anew.
 const IDLE_MS: f64 = 10_000.0;
 /// Past so many refusals in 32 answers, each is followed by a rest this long.
-const MOST_NOISE: u32 = 10;
+const MOST_NOISE: u32 = 9;
 const REST_MS: f64 = 1_000.0;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

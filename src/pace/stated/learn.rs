@@ -8,6 +8,8 @@ use crate::reading::{StatedLimit, Unit};
 const OTHERS_WINDOWS: f64 = 3.0;
 /// Some servers state whichever of several limits is nearest. Sizes that differ by this factor are taken for two.
 const OTHER_LIMIT: f64 = 4.0;
+/// A smaller limit cannot spare a slot, in case a count of nothing only means that its call was free.
+const LEAST_MISCOUNTED: f64 = 5.0;
 
 impl Gauge {
     /// Takes in an answer. Returns whether this limit accounts for a refusal.
@@ -131,8 +133,15 @@ impl Gauge {
         let unenforced = !answer.refused && charge.borrowed && spent_again && self.refill.is_none();
         self.overdrawn = if unenforced { self.overdrawn.saturating_add(1) } else { 0 };
         if let (0, Some(sight), None) = (self.flying as u64, self.sight, self.refill) {
-            self.ledger.trim(report.now - self.window_ms().unwrap_or(NEVER), self.size - sight.remaining);
+            self.trim_to(&sight, 0.0, report.now);
         }
+    }
+
+    /// Lowers our own count to a sight's, and `overlap` more.
+    fn trim_to(&mut self, sight: &Sight, overlap: f64, now: f64) {
+        self.counts_late |= sight.remaining >= self.size && self.size >= LEAST_MISCOUNTED;
+        let most = self.size - sight.remaining + overlap + f64::from(self.counts_late);
+        self.ledger.trim(now - self.window_ms().unwrap_or(NEVER), most);
     }
 
     /// Whether the server counted one call after another. Of calls that overlapped, the one that shows less was.
@@ -194,7 +203,7 @@ impl Gauge {
             }
             None => {
                 let ours = self.ledger.since(sent - window);
-                self.ledger.trim(now - window, used + overlap);
+                self.trim_to(sight, overlap, now);
                 ours
             }
         };

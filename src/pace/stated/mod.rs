@@ -89,6 +89,9 @@ pub struct Gauge {
     last_borrowed: f64,
     /// Until when others are taken to spend it too.
     others_until: f64,
+    /// An answer has shown nothing as spent, so counts may leave out the call that they answer.
+    #[serde(skip)]
+    counts_late: bool,
     /// The last answer showed more spending than the calls known to be under it.
     unexplained: bool,
     /// Calls that were served in a row although nothing remained.
@@ -125,6 +128,7 @@ impl Gauge {
             base: None,
             last_borrowed: LONG_AGO,
             others_until: LONG_AGO,
+            counts_late: false,
             unexplained: false,
             overdrawn: 0,
         }

@@ -110,7 +110,7 @@ impl Gauge {
         let can_wait = traffic.expects_answer(now) && !traffic.is_slow(worth_ms);
         if can_wait {
             // Slots that no answer has shown are spent a few at a time, in case somebody else took them first.
-            let trusted = if self.confirmed && !others { self.size / 3.0 } else { 0.0 };
+            let trusted = if self.confirmed && !others && !self.is_often_wrong() { self.size / 3.0 } else { 0.0 };
             let unseen = room.seen + trusted < amount && self.refill.is_none();
             let flying = self.flying + f64::from(traffic.strangers) * self.usual_cost();
             let parts = if is_known { self.parts(crowding, traffic) } else { PARTS.0 };

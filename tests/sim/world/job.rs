@@ -35,6 +35,10 @@ pub struct Job {
     pub change: Option<(f64, f64)>,
     pub most_at_once: Option<usize>,
     pub tells: Tells,
+    /// Its counts leave out the call that they answer.
+    pub counts_late: bool,
+    /// The share of each limit that an earlier job has just spent.
+    pub spent_before: f64,
 
     pub trouble: Trouble,
     /// The least and the most time that the server takes over a call.
@@ -74,6 +78,8 @@ impl Default for Job {
             change: None,
             most_at_once: None,
             tells: Tells::Epoch,
+            counts_late: false,
+            spent_before: 0.0,
             trouble: |_, _, _| None,
             work: (0.0, 0.0),
             one_way_ms: 20.0,

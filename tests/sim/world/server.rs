@@ -47,7 +47,18 @@ pub struct Server<'a> {
 
 impl<'a> Server<'a> {
     pub fn new(job: &'a Job, start: f64) -> Self {
-        Self { job, counters: HashMap::new(), busy_until: Vec::new(), start, rng: Rng::with_seed(job.seed) }
+        let mut limits = job.limits.clone();
+        for limiter in limits.iter_mut().filter(|_| job.spent_before > 0.0) {
+            limiter.look(start, 1.0);
+            limiter.spend(start, (job.spent_before * limiter.size).round());
+        }
+        Self {
+            job,
+            counters: HashMap::from([(0, limits)]),
+            busy_until: Vec::new(),
+            start,
+            rng: Rng::with_seed(job.seed),
+        }
     }
 
     /// The first time from `now` at which a request would be served.
@@ -76,7 +87,7 @@ impl<'a> Server<'a> {
             }
             return Answer { status, ..answer };
         }
-        let (tells, crowded) = (self.job.tells, self.is_crowded(now));
+        let (tells, counts_late, crowded) = (self.job.tells, self.job.counts_late, self.is_crowded(now));
         let limiters = self.limiters(request, now);
         let next_at =
             limiters.iter_mut().map(|limiter| limiter.look(now, amount(limiter, request)).next_at).fold(now, f64::max);
@@ -85,7 +96,7 @@ impl<'a> Server<'a> {
             if !refused {
                 limiter.spend(now, amount(limiter, request));
             }
-            describe(limiter, tells, now, &mut answer.headers);
+            describe(limiter, tells, f64::from(counts_late && !refused), now, &mut answer.headers);
         }
         if refused {
             answer.status = 429;
@@ -120,7 +131,7 @@ fn amount(limiter: &Limiter, request: &Request) -> f64 {
     if matches!(limiter.suffix, "-tokens" | "-weight") { request.tokens } else { 1.0 }
 }
 
-fn describe(limiter: &mut Limiter, tells: Tells, now: f64, headers: &mut String) {
+fn describe(limiter: &mut Limiter, tells: Tells, left_out: f64, now: f64, headers: &mut String) {
     let (look, size, suffix) = (limiter.look(now, 1.0), limiter.size, limiter.suffix.replace("-weight", ""));
     let reset = match tells {
         Tells::Epoch => format!("{}", (look.reset_at / 1_000.0).ceil()),
@@ -130,7 +141,8 @@ fn describe(limiter: &mut Limiter, tells: Tells, now: f64, headers: &mut String)
         Tells::Precise => format!("{}ms", (look.reset_at - now).ceil()),
         Tells::Wait | Tells::Nothing => return,
     };
-    for (name, value) in [("limit", size.to_string()), ("remaining", look.remaining.to_string()), ("reset", reset)] {
+    let remaining = look.remaining + left_out;
+    for (name, value) in [("limit", size.to_string()), ("remaining", remaining.to_string()), ("reset", reset)] {
         writeln!(headers, "x-ratelimit-{name}{suffix}: {value}").unwrap();
     }
 }
