@@ -1,6 +1,9 @@
 //! The admission of a call by all the limits that cover it.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::flights::Berth;
+use super::lane::TakeHold;
 use super::ration::Ration;
 use super::record::Record;
 use super::{Admission, Ask, Hold, LONG_AGO, Ticket, Turn};
@@ -23,16 +26,16 @@ impl Record {
         }
         let limit = self.limit_of(ask, berth);
         let ration = limit.and_then(|limit| self.ration_for(ask, limit));
-        let (mut ending, mut longest) = (None, None::<Hold>);
-        self.each_hold(ask, berth, limit, ration, turn, &mut |hold| {
-            let Some(hold) = hold else { return };
-            if hold.reason == Reason::QuotaSpent || hold.outlasts(turn) {
-                ending = ending.or(hold.firm.then_some(hold));
-            } else if longest.is_none_or(|longest| hold.until > longest.until) {
+        let mut longest = None::<Hold>;
+        let ending = self.each_hold(ask, berth, limit, ration, turn, &mut |hold| {
+            let Some(hold) = hold else { return Continue(()) };
+            let cannot_wait = hold.reason == Reason::QuotaSpent || hold.outlasts(turn);
+            if !cannot_wait && longest.is_none_or(|longest| hold.until > longest.until) {
                 longest = Some(hold);
             }
+            if cannot_wait && hold.firm { Break(hold) } else { Continue(()) }
         });
-        if let Some(hold) = ending {
+        if let Break(hold) = ending {
             return Admission::Refuse(hold);
         }
         // A caller who gave the limit needs no careful start.
@@ -95,22 +98,20 @@ impl Record {
         limit: Option<Limit>,
         ration: Option<usize>,
         turn: &Turn,
-        take: &mut dyn FnMut(Option<Hold>),
-    ) {
-        take(self.block.and_then(|block| block.hold(turn)));
-        self.pauses.iter().filter(|pause| pause.0 == ask.route).for_each(|pause| take(pause.1.hold(turn)));
+        take: TakeHold,
+    ) -> ControlFlow<Hold> {
+        take(self.block.and_then(|block| block.hold(turn)))?;
+        self.pauses.iter().filter(|pause| pause.0 == ask.route).try_for_each(|pause| take(pause.1.hold(turn)))?;
         let lane = self.lane(berth);
         if let Some(lane) = lane {
-            lane.each_hold(ask, &self.traffic(lane, turn.now), turn, take);
+            lane.each_hold(ask, &self.traffic(lane, turn.now), turn, take)?;
         }
         let as_given = |hold: Hold| Hold { firm: ask.limit.is_some(), ..hold };
-        take(ration.and_then(|place| self.rations[place].hold(turn.now)).map(as_given));
+        take(ration.and_then(|place| self.rations[place].hold(turn.now)).map(as_given))?;
         let in_flight = if ask.own_scope { self.flights.count(berth, LONG_AGO) } else { self.flights.total() };
         let crowded = limit.and_then(|limit| limit.concurrency).filter(|&most| in_flight >= most);
-        take(crowded.map(|_| as_given(Hold::for_answer(turn.now + 1_000.0, Reason::Paced))));
-        if lane.is_none() {
-            take(self.scout_hold(ask, berth, turn));
-        }
+        take(crowded.map(|_| as_given(Hold::for_answer(turn.now + 1_000.0, Reason::Paced))))?;
+        if lane.is_none() { take(self.scout_hold(ask, berth, turn)) } else { Continue(()) }
     }
 
     /// A route that has no lane waits for answers while it may be under a limit that is spent.
@@ -123,11 +124,9 @@ impl Record {
             return None;
         }
         let in_doubt = self.lanes.iter().filter(|lane| !lane.closed).any(|lane| {
-            let mut is_spent = false;
-            if berth == Berth::Unknown || route.last_served < lane.last_refused {
-                lane.each_hold(ask, &self.traffic(lane, turn.now), turn, &mut |hold| is_spent |= hold.is_some());
-            }
-            is_spent
+            let first = &mut |hold: Option<Hold>| hold.map_or(Continue(()), Break);
+            (berth == Berth::Unknown || route.last_served < lane.last_refused)
+                && lane.each_hold(ask, &self.traffic(lane, turn.now), turn, first).is_break()
         });
         let until = route.last_sent + SCOUT_PATIENCE_MS;
         (in_doubt && until > turn.now).then(|| Hold::for_answer(until, Reason::WarmingUp))

@@ -1,5 +1,7 @@
 //! A lane: the routes that share their limits, and all that is known of those limits.
 
+use std::ops::ControlFlow;
+
 use serde::{Deserialize, Serialize};
 
 use super::blind::Blind;
@@ -11,6 +13,9 @@ use super::{Ask, Hold, LONG_AGO, Report, Ticket, Turn};
 use crate::reading::{Reading, StatedLimit, Unit};
 
 const MOST_GAUGES: usize = 8;
+
+/// Is shown each limit's hold on a call, until it breaks off at one.
+pub type TakeHold<'a> = &'a mut dyn FnMut(Option<Hold>) -> ControlFlow<Hold>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lane<B = Blind> {
@@ -76,21 +81,21 @@ impl Lane {
         self.gauges.iter().filter_map(Gauge::window_ms).fold(self.blind.period_ms(), f64::max)
     }
 
-    pub fn each_hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn, take: &mut dyn FnMut(Option<Hold>)) {
+    pub fn each_hold(&self, ask: &Ask, traffic: &Traffic, turn: &Turn, take: TakeHold) -> ControlFlow<Hold> {
         let block = self.block.and_then(|block| block.hold(turn));
-        take(block);
+        take(block)?;
         // A call that checks a block must not be held by what the same refusal taught.
         if block.is_none() && self.block.is_some_and(|block| turn.now < block.until) {
-            return;
+            return ControlFlow::Continue(());
         }
         // A count with no reset holds calls for answers, which is no use if they come after the window has ended.
         let is_slow = || traffic.is_slow(self.blind.is_known().then(|| self.blind.period_ms()));
         for gauge in self.gauges.iter().filter(|gauge| gauge.is_dated() || !is_slow()) {
-            take(gauge.hold(ask, traffic, turn));
+            take(gauge.hold(ask, traffic, turn))?;
         }
-        take(self.blind.hold(traffic, turn));
+        take(self.blind.hold(traffic, turn))?;
         let crowd = self.concurrency.filter(|&most| traffic.in_flight >= most.max(1));
-        take(crowd.map(|_| traffic.await_answer(turn.now)));
+        take(crowd.map(|_| traffic.await_answer(turn.now)))
     }
 
     pub fn charge(&mut self, ask: &Ask, traffic: &Traffic, now: f64, ticket: &mut Ticket) {
@@ -100,6 +105,12 @@ impl Lane {
         ticket.checks_block |= self.block.as_mut().is_some_and(|block| block.passed_by(now));
         ticket.charges.extend(self.gauges.iter_mut().map(|gauge| gauge.charge(ask, traffic, now)));
         self.blind.charge(traffic, now);
+    }
+
+    /// Takes over what is not stored from an earlier copy.
+    pub fn inherit(&mut self, earlier: &Lane) {
+        self.blind.inherit(&earlier.blind);
+        self.gauges.iter_mut().zip(&earlier.gauges).for_each(|(gauge, earlier)| gauge.inherit(earlier));
     }
 
     /// A call was served before its block was to end, so what that refusal taught is wrong too.

@@ -87,7 +87,7 @@ impl Record {
     /// This record in the place of `earlier`, with what is not stored: its beliefs, and after `reset()` its name.
     pub fn succeeding(mut self, earlier: &Record) -> Self {
         for lane in &mut self.lanes {
-            earlier.lane(lane.berth()).into_iter().for_each(|earlier| lane.blind.inherit(&earlier.blind));
+            earlier.lane(lane.berth()).into_iter().for_each(|earlier| lane.inherit(earlier));
         }
         Self { origin: earlier.origin.clone(), account: earlier.account, ..self }
     }

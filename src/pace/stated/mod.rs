@@ -134,6 +134,10 @@ impl Gauge {
         }
     }
 
+    pub fn inherit(&mut self, earlier: &Gauge) {
+        self.counts_late = earlier.counts_late && earlier.id == self.id;
+    }
+
     pub fn follows(&self, stated: &StatedLimit) -> bool {
         stated.name == self.name && stated.unit == self.unit && stated.remaining.is_some()
     }
