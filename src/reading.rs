@@ -109,6 +109,10 @@ pub struct Reading {
     /// The wait that came with a failure: `Retry-After`, a field of the body, or the profile's least wait.
     /// For `Spent`, when the quota returns. Not the reset of a limit, which is in `limits`.
     pub wait: Option<Moment>,
+    /// A fault of the kind with which some servers refuse calls that are over a limit.
+    pub may_be_shed: bool,
+    /// Such faults have passed for refusals, and what they taught is wrong. The engine sets it.
+    pub disproves_limit: bool,
     /// The limits that the answer stated.
     pub limits: Vec<StatedLimit>,
     /// The server's own name for the counter behind `limits`, hashed: routes with different ones share nothing.

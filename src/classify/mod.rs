@@ -83,6 +83,8 @@ pub(crate) fn classify_with_evidence(
     let mut reading = Reading {
         verdict,
         wait: None,
+        may_be_shed: status == 503 && matches!(verdict, Verdict::Fault { .. }),
+        disproves_limit: false,
         limits,
         counter: head.counter.map(|counter| fingerprint(&[counter.as_bytes()])),
         date_ms: head.date_ms,

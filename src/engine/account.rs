@@ -10,6 +10,7 @@ use super::order::{Order, rank};
 use super::outage::Outages;
 use super::plan::Plan;
 use super::queue::Queue;
+use super::shedding::Shedding;
 use super::stall::Stalls;
 use super::warnings::Warnings;
 use crate::pace::{Ask, NEVER};
@@ -23,6 +24,7 @@ const MOST_IDLE: usize = 4_096;
 pub struct Local {
     pub queue: Queue,
     pub outages: Outages,
+    pub shedding: Shedding,
     pub stalls: Stalls,
     pub budget: Budget,
     /// How long its last served call took.

@@ -137,6 +137,7 @@ impl Engine {
         } else if !head.counted && wait.is_none_or(|wait| wait.0 == 0.0) {
             local.outages.fault(call.ask.route, call.id, false, now);
         }
+        local.shedding.review(&mut reading, &call, now);
         for stated in reading.limits.iter().filter(|_| call.listen && verdict == Verdict::Success) {
             if account.warnings.low(stated, now) {
                 self.outbox.low(&call, stated, self.time);

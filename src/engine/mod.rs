@@ -17,6 +17,7 @@ mod plan;
 mod protocol;
 mod queue;
 mod sharing;
+mod shedding;
 mod stall;
 mod timers;
 mod warnings;

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::blind::Blind;
 use super::block::Block;
 use super::flights::Berth;
-use super::stated::Gauge;
+use super::stated::{Answer, Gauge};
 use super::traffic::Traffic;
 use super::{Ask, Hold, LONG_AGO, Report, Ticket, Turn};
-use crate::reading::{Reading, StatedLimit, Unit};
+use crate::reading::{StatedLimit, Unit};
 
 const MOST_GAUGES: usize = 8;
 
@@ -127,9 +127,9 @@ impl Lane {
     }
 
     /// Makes a gauge for each limit that is stated for the first time.
-    pub fn meet(&mut self, reading: &Reading, last_id: &mut u32) {
-        self.counter = reading.counter.or(self.counter);
-        for stated in &reading.limits {
+    pub fn meet(&mut self, answer: &Answer, last_id: &mut u32) {
+        self.counter = answer.reading.counter.or(self.counter);
+        for stated in answer.limits {
             if stated.unit == Unit::Concurrency {
                 self.concurrency = stated.limit.map(|most| most as u32).or(self.concurrency);
             } else if Gauge::can_follow(stated) && self.gauge_for(stated).is_none() && self.gauges.len() < MOST_GAUGES {

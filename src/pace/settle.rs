@@ -5,7 +5,7 @@ use super::flights::Berth;
 use super::lane::Lane;
 use super::record::{MEMORY_MS, Record};
 use super::stated::{Answer, Gauge};
-use super::{Ask, Report, Ticket};
+use super::{Ask, LONG_AGO, Report, Ticket};
 use crate::engine::IS_FOR_JS;
 use crate::reading::{Reach, Reading, Verdict};
 
@@ -49,7 +49,8 @@ impl Record {
         let refused = reach.is_some_and(|reach| reach != Reach::Call);
         let lead = self.server_clock.lead(report, refused);
         let block = Block::from_report(report).filter(|_| reach != Some(Reach::Call));
-        let answer = Answer { ask, report, reading, lead, refused };
+        let limits = if self.states_limits_only_to_refuse(ask, reading) { &[][..] } else { &reading.limits };
+        let answer = Answer { ask, report, reading, limits, lead, refused };
         let mut place = self.find_lane(&answer, ticket, block);
         if let Some(found) = place {
             if !IS_FOR_JS {
@@ -87,10 +88,19 @@ impl Record {
         }
     }
 
+    /// A count that only refusals show is always zero, and says no more than their wait.
+    fn states_limits_only_to_refuse(&self, ask: &Ask, reading: &Reading) -> bool {
+        let was_served_without = || match self.lane(self.routes.berth_of(ask)) {
+            Some(lane) => lane.gauges.is_empty(),
+            None => self.routes.get(ask.key()).is_some_and(|route| route.last_served > LONG_AGO),
+        };
+        matches!(reading.verdict, Verdict::Throttled(_)) && was_served_without()
+    }
+
     /// The lane that an answer speaks of. An answer can put its route into a lane, or take it out of one.
     fn find_lane(&mut self, answer: &Answer, ticket: &Ticket, block: Option<Block>) -> Option<usize> {
         let Answer { ask, report, reading, refused, .. } = *answer;
-        let states_limits = reading.limits.iter().any(Gauge::can_follow);
+        let states_limits = answer.limits.iter().any(Gauge::can_follow);
         if let Some(place) = self.place_of(self.routes.berth_of(ask)) {
             let lane = &self.lanes[place];
             let presumed = self.routes.get(ask.key()).is_none_or(|route| route.berth != lane.berth());
@@ -143,7 +153,11 @@ impl Record {
         let Answer { report, reading, refused, .. } = *answer;
         let traffic = self.traffic(&self.lanes[place], report.now);
         let lane = &mut self.lanes[place];
-        lane.meet(reading, &mut self.last_id);
+        // Only refusals have come so far, and only they state a limit.
+        if reading.verdict == Verdict::Success && lane.round_trip_ms == 0.0 && answer.limits.is_empty() {
+            lane.gauges.clear();
+        }
+        lane.meet(answer, &mut self.last_id);
 
         let mut explained = false;
         for gauge in &mut lane.gauges {
@@ -165,6 +179,7 @@ impl Record {
             }
             Verdict::Throttled(_) | Verdict::Spent(_) => lane.blind.take_back(ticket, report),
             Verdict::Success | Verdict::Rejected { .. } => lane.blind.served(ticket, report),
+            Verdict::Fault { .. } if reading.disproves_limit => lane.blind = Default::default(),
             Verdict::Fault { .. } => {}
         }
     }
@@ -245,7 +260,7 @@ fn contradicts(lane: &Lane, answer: &Answer, ticket: &Ticket) -> bool {
     }
     let renamed = lane.counter.zip(reading.counter).is_some_and(|(ours, theirs)| ours != theirs);
     renamed
-        || reading
+        || answer
             .limits
             .iter()
             .any(|stated| lane.gauge_for(stated).is_some_and(|gauge| gauge.rules_out(stated, answer, &ticket.charges)))

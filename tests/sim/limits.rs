@@ -278,6 +278,13 @@ fn a_slow_bucket_whose_reset_is_its_next_token_is_not_taken_for_a_crowded_window
 }
 
 #[test]
+fn an_answer_that_overtakes_its_burst_makes_no_room_in_a_window_that_is_only_a_guess() {
+    for seed in [0, 8, 65, 68] {
+        assert_eq!(Job { seed, ..under(Kind::Bucket, Tells::Epoch) }.run().refused, 0, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
     for tells in UNSTATED {
         let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };

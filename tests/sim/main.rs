@@ -2,6 +2,7 @@
 
 mod latency;
 mod limits;
+mod quirks;
 mod sharing;
 mod slow;
 mod sweep;

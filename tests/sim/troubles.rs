@@ -31,6 +31,29 @@ fn an_outage_costs_a_few_probes_and_no_call() {
     }
 }
 
+/// The mean time that a job's calls wait in all. The jobs that fail with 502 are what those with 503 are held to.
+fn waited_ms(job: Job) -> f64 {
+    over_seeds(job).flat_map(|figures| figures.outcomes).map(|outcome| outcome.waited_ms as f64 / 16.0).sum()
+}
+
+#[test]
+fn a_second_outage_is_not_taken_for_a_limit() {
+    fn is_down(at: f64) -> bool {
+        (2_000.0..4_000.0).contains(&at) || (8_000.0..16_000.0).contains(&at)
+    }
+    let troubles: [Trouble; 2] = [|_, at, _| is_down(at).then_some(503), |_, at, _| is_down(at).then_some(502)];
+    let waits = troubles.map(|trouble| waited_ms(Job { trouble, per_second: Some(30.0), calls: 900, ..unlimited() }));
+    assert_eq!(waits[0], waits[1]);
+}
+
+#[test]
+fn random_503s_are_soon_found_not_to_be_a_limit() {
+    let troubles: [Trouble; 2] =
+        [|_, _, rng| (rng.f64() < 0.3).then_some(503), |_, _, rng| (rng.f64() < 0.3).then_some(502)];
+    let waits = troubles.map(|trouble| waited_ms(Job { trouble, calls: 1_000, ..unlimited() }));
+    assert!(waits[0] < 1.2 * waits[1], "{waits:?}");
+}
+
 #[test]
 fn a_server_that_fails_the_first_attempts_of_every_call_is_not_down() {
     let firsts: [(Trouble, u64); 2] = [

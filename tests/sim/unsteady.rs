@@ -96,11 +96,3 @@ fn an_unstated_window_that_an_earlier_job_had_partly_spent_is_soon_tried_further
         expect(&format!("a window that was partly spent, {tells:?}"), 6.0, 1.12, job);
     }
 }
-
-#[test]
-fn a_count_that_leaves_out_its_own_call_is_not_overrun() {
-    for kind in [Kind::Fixed, Kind::Sliding] {
-        let job = Job { counts_late: true, ..under(kind, Tells::Delay) };
-        expect(&format!("a count that is one short, {kind:?}"), 0.5, 1.05, job);
-    }
-}

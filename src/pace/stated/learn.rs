@@ -18,7 +18,7 @@ impl Gauge {
         // A slow answer can state a size that has changed since.
         let is_overtaken = self.sight.is_some_and(|sight| sight.sent > report.sent);
         let is_current = |stated: &&StatedLimit| !is_overtaken || stated.limit.is_none_or(|size| size == self.size);
-        let stated = answer.reading.limits.iter().find(|stated| self.follows(stated)).filter(is_current);
+        let stated = answer.limits.iter().find(|stated| self.follows(stated)).filter(is_current);
         if let Some(stated) = stated {
             self.read_terms(stated, answer);
         }
@@ -48,7 +48,7 @@ impl Gauge {
 
     /// Takes all that the server has counted for our own, since calls have gone unreported. Returns how many they were.
     pub fn claim_unreported(&mut self, answer: &Answer, charges: &[Charge]) -> f64 {
-        let stated = answer.reading.limits.iter().find(|stated| self.follows(stated) && !answer.refused);
+        let stated = answer.limits.iter().find(|stated| self.follows(stated) && !answer.refused);
         let used = stated.and_then(|stated| Some(stated.limit.unwrap_or(self.size) - stated.remaining?));
         let ours = self.used(answer.report.sent) + f64::from(self.charge_in(charges).is_none());
         let unreported = used.map_or(0.0, |used| (used - ours).floor().max(0.0));

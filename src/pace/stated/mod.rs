@@ -31,6 +31,8 @@ pub struct Answer<'a> {
     pub ask: &'a Ask,
     pub report: &'a Report<'a>,
     pub reading: &'a Reading,
+    /// Those of its limits that are worth following.
+    pub limits: &'a [StatedLimit],
     /// The least and the most by which the server's clock is ahead of the record's.
     pub lead: (f64, f64),
     pub refused: bool,

@@ -35,11 +35,11 @@ impl Gauge {
         let sight = self.sight?;
         let aged = if now >= self.strangers_return(traffic) { traffic.own_strangers } else { 0 };
         let [strangers, aged] = [traffic.strangers - aged, aged].map(|calls| f64::from(calls) * self.usual_cost());
-        // Calls sent before the sight are in it, unless they were overtaken. Our own count covers that case, but
-        // knows nothing of what others spend, or of what calls really cost.
+        // Calls sent before the sight are in it, unless they were overtaken. Our own count covers that case, once
+        // its window is confirmed. But it knows nothing of what others spend, or of what calls really cost.
         let is_exact = self.unit == Unit::Requests && !self.shows_others(now);
         let (is_slow, used) = (traffic.is_slow(self.window_ms()), self.used(now));
-        let unseen = if is_exact || is_slow { self.spent - sight.mark } else { NEVER };
+        let unseen = if (is_exact && self.confirmed) || is_slow { self.spent - sight.mark } else { NEVER };
         // What the sight holds beyond our own count is most likely the strangers, whose answers are far off.
         let shown = if is_exact && is_slow { (self.size - sight.remaining - used).max(0.0) } else { 0.0 };
         Some(Room {
@@ -85,7 +85,7 @@ impl Gauge {
         let Some(reset) = sight.reset.filter(|_| !self.rolling) else { return (sight.counted, sight.counted) };
         let is_exact = sight.is_rounded_date()
             && !self.rounds_up
-            && self.stated_window_ms.is_none_or(|window| sight.is_on_grid(window));
+            && self.stated_window_ms.is_none_or(|window| sight.is_on_grid(window) && self.span_ms <= window);
         (sight.counted.max(reset.earliest), if is_exact { reset.latest } else { reset.earliest })
     }
 }

@@ -65,7 +65,7 @@ impl Sight {
             Some(date) if grain > 1.0 => ms - date,
             // The reset was still to come when the call was counted, however long the answer then took.
             _ if grain > 1.0 && is_slow(answer) => (latest - counted - JOURNEY_MS).max(1.0),
-            _ if grain > 1.0 => latest - counted - 10.0,
+            _ if grain > 1.0 => latest - answered - 10.0,
             _ => latest - sent,
         };
         sight.span_ms = (span.max(0.0) / grain).ceil() * grain;

@@ -5,7 +5,7 @@ use holdoff::engine::Context;
 use serde_json::Value;
 
 use super::limiter::{Kind, Limiter};
-use super::server::{Server, Tells};
+use super::server::{Quirk, Server, Tells};
 use super::store::Fault;
 
 #[derive(Clone, Debug)]
@@ -35,11 +35,9 @@ pub struct Job {
     pub change: Option<(f64, f64)>,
     pub most_at_once: Option<usize>,
     pub tells: Tells,
-    /// Its counts leave out the call that they answer.
-    pub counts_late: bool,
+    pub quirk: Quirk,
     /// The share of each limit that an earlier job has just spent.
     pub spent_before: f64,
-
     pub trouble: Trouble,
     /// The least and the most time that the server takes over a call.
     pub work: (f64, f64),
@@ -78,7 +76,7 @@ impl Default for Job {
             change: None,
             most_at_once: None,
             tells: Tells::Epoch,
-            counts_late: false,
+            quirk: Quirk::None,
             spent_before: 0.0,
             trouble: |_, _, _| None,
             work: (0.0, 0.0),

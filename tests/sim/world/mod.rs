@@ -19,7 +19,7 @@ pub use self::job::{Job, Request, Trouble};
 pub use self::limiter::{KINDS, Kind, Limiter, RARE_KINDS};
 use self::plain::PlainLoop;
 use self::server::Server;
-pub use self::server::{TELLS, Tells};
+pub use self::server::{Quirk, TELLS, Tells};
 pub use self::store::Fault;
 use self::store::{Store, Swap};
 
@@ -214,7 +214,7 @@ impl World<'_> {
         self.not_before[id] = self.now + answer.wait_ms;
         match answer.status {
             200 => {}
-            429 => self.figures.refused += judged,
+            _ if answer.is_refusal => self.figures.refused += judged,
             _ => self.figures.faults += judged,
         }
         let input = match answer.status {

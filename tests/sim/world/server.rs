@@ -29,8 +29,23 @@ pub enum Tells {
 
 pub const TELLS: [Tells; 5] = [Tells::Epoch, Tells::Delay, Tells::Precise, Tells::Wait, Tells::Nothing];
 
+/// How a server departs from the usual.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quirk {
+    None,
+    /// Its counts leave out the call that they answer.
+    CountsLate,
+    CountsOnlyInRefusals,
+    StatesItsWindow,
+    SendsNoDate,
+    /// So a wait of under a second is stated as 0.
+    RoundsWaitsDown,
+    RefusesWith503,
+}
+
 pub struct Answer {
     pub status: u16,
+    pub is_refusal: bool,
     pub headers: String,
     pub work_ms: f64,
     /// The wait that it states, if it is a refusal.
@@ -79,15 +94,17 @@ impl<'a> Server<'a> {
 
     pub fn serve(&mut self, request: &Request, now: f64) -> Answer {
         let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs((now / 1_000.0) as u64));
-        let mut answer = Answer { status: 200, headers: format!("date: {date}\n"), work_ms: 0.0, wait_ms: 0.0 };
+        let Job { tells, quirk, .. } = *self.job;
+        let headers = if quirk == Quirk::SendsNoDate { String::new() } else { format!("date: {date}\n") };
+        let mut answer = Answer { status: 200, is_refusal: false, headers, work_ms: 0.0, wait_ms: 0.0 };
         if let Some(status) = (self.job.trouble)(request, now - self.start, &mut self.rng) {
-            if status == 429 && self.job.tells == Tells::Wait {
+            if status == 429 && tells == Tells::Wait {
                 answer.headers += "retry-after: 1\n";
                 answer.wait_ms = 1_000.0;
             }
-            return Answer { status, ..answer };
+            return Answer { status, is_refusal: status == 429, ..answer };
         }
-        let (tells, counts_late, crowded) = (self.job.tells, self.job.counts_late, self.is_crowded(now));
+        let crowded = self.is_crowded(now);
         let limiters = self.limiters(request, now);
         let next_at =
             limiters.iter_mut().map(|limiter| limiter.look(now, amount(limiter, request)).next_at).fold(now, f64::max);
@@ -96,13 +113,20 @@ impl<'a> Server<'a> {
             if !refused {
                 limiter.spend(now, amount(limiter, request));
             }
-            describe(limiter, tells, f64::from(counts_late && !refused), now, &mut answer.headers);
+            if refused || quirk != Quirk::CountsOnlyInRefusals {
+                describe(limiter, tells, f64::from(quirk == Quirk::CountsLate && !refused), now, &mut answer.headers);
+            }
+            if quirk == Quirk::StatesItsWindow {
+                writeln!(answer.headers, "ratelimit-policy: {};w={}", limiter.size, limiter.window_ms / 1e3).unwrap();
+            }
         }
         if refused {
-            answer.status = 429;
+            (answer.status, answer.is_refusal) = (if quirk == Quirk::RefusesWith503 { 503 } else { 429 }, true);
             if tells != Tells::Nothing {
                 let grain = if tells == Tells::Precise && !crowded { 1.0 } else { 1_000.0 };
-                answer.wait_ms = ((next_at - now) / grain).ceil().max(1.0) * grain;
+                let steps = (next_at - now) / grain;
+                answer.wait_ms =
+                    grain * if quirk == Quirk::RoundsWaitsDown { steps.floor() } else { steps.ceil().max(1.0) };
                 writeln!(answer.headers, "retry-after: {}", answer.wait_ms / 1_000.0).unwrap();
             }
         } else {
