@@ -12,7 +12,7 @@ const START_CALLS = 100;
  * The server's counts.
  * @param {Trial} trial
  */
-export function counts({ arrivals, setting }) {
+export function counts({ row, arrivals, setting }) {
   const ledger = new Ledger(ON_THE_WIRE_MS);
   for (const { at, id, status, waitMs } of arrivals) {
     const { process, lane } = setting.calls[id];
@@ -20,8 +20,8 @@ export function counts({ arrivals, setting }) {
     ledger.arrived(caller, at, call);
     if (waitMs) ledger.statedWait(caller, at, waitMs, call);
     if (status === 200) ledger.served(call, true);
-    if (status === 429) ledger.refused();
-    if (status >= 500) ledger.faulted();
+    if (status === row.refusesWith) ledger.refused();
+    else if (status >= 500) ledger.faulted();
   }
   return ledger.counts;
 }

@@ -39,7 +39,8 @@ test("the least time is what arithmetic gives", () => {
 
 test("inside a stated wait, only another call already on the wire is not early", () => {
   const refusal = { at: 0, id: 0, status: 429, waitMs: 1000 };
-  const early = (at, id) => counts({ arrivals: [refusal, { at, id }], setting: { calls: callsOf(2) } }).early;
+  const trial = { row: named(rows, "fixed"), setting: { calls: callsOf(2) } };
+  const early = (at, id) => counts({ ...trial, arrivals: [refusal, { at, id }] }).early;
   assert.deepEqual([early(30, 1), early(30, 0), early(999, 1), early(1000, 0)], [0, 1, 1, 0]);
 });
 

@@ -13,6 +13,7 @@ import { startNginx } from "./servers/nginx.js";
  * @property {Function} server
  * @property {{ kind: Function, limit: number, windowMs: number }[]} limits One for each lane.
  * @property {"everything" | "wait" | "nothing"} tells
+ * @property {number} refusesWith Only nginx can use another status than 429.
  * @property {Function} workMs How long the server takes over a call that it serves.
  * @property {Function} trouble The status of a fault, if an attempt meets one.
  * @property {number} calls
@@ -36,6 +37,7 @@ const usual = {
   server: startApi,
   limits: [limitOf(limiters.fixed)],
   tells: "everything",
+  refusesWith: 429,
   workMs: () => 0,
   trouble: () => undefined,
   calls: 290,
@@ -63,6 +65,8 @@ const slowAnswers = {
   workMs: ({ id }, { seed }) => 1000 + 4000 * draw(seed, "work", id),
   targets: { refused: 2, time: 1.1 },
 };
+
+const nginx = { server: startNginx, limits: [limitOf(limiters.bucket, 15, 1000)] };
 
 const limited = [
   { name: "fixed", title: "Stated fixed window", targets: { refused: 0.5, time: 1.03 } },
@@ -106,12 +110,13 @@ const limited = [
     tells: "wait",
     targets: { refused: 6, time: 1.05 },
   },
+  { name: "nginx", title: "nginx, bare 429", ...nginx, targets: { refused: 3, time: 1.05 } },
   {
-    name: "nginx",
-    title: "nginx, bare 429",
-    server: startNginx,
-    limits: [limitOf(limiters.bucket, 15, 1000)],
-    targets: { refused: 3, time: 1.05 },
+    name: "nginx-503",
+    title: "nginx, with its default 503",
+    ...nginx,
+    refusesWith: 503,
+    targets: { refused: 15, time: 1.05 },
   },
   {
     name: "bare",

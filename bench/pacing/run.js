@@ -38,8 +38,8 @@ const { together = [], alone = [] } = Object.groupBy(plan, ({ row }) => (row.alo
 const trials = [];
 const ticks = monitorEventLoopDelay({ resolution: TICK_MS });
 ticks.enable();
-await runAll(together, wholeNumber("parallel"));
-await runAll(alone, 1);
+await runTogether(together, wholeNumber("parallel"));
+for (const pairs of Map.groupBy(alone, ({ row }) => row).values()) await runInTurn(pairs);
 
 const report = `${tables(rows, clients, trials)}\n\n${conditions(seed, ticks.percentile(99) / 1e6 - TICK_MS)}`;
 console.log(report);
@@ -69,30 +69,38 @@ function namesFor(row) {
 }
 
 /** Trials mostly sleep, so several run at once. They start apart, since a start is their busy part. */
-async function runAll(pairs, parallel) {
+async function runTogether(pairs, parallel) {
   const queue = pairs.values();
   let lastStart = Promise.resolve();
   async function takeTrials() {
     for (const { row, client } of queue) {
-      if (parallel > 1) {
-        lastStart = lastStart.then(() => sleep(STAGGER_MS));
-        await lastStart;
-      }
-      const trial = await medianTrial(row, client);
-      console.error(`${trials.push(trial)}/${plan.length} ${row.name} ${client.name}`);
-      if (flags.trace) await trace(trial);
+      lastStart = lastStart.then(() => sleep(STAGGER_MS));
+      await lastStart;
+      await record(await runTrial(row, client, seed));
     }
   }
   await Promise.all(Array.from({ length: parallel }, takeTrials));
 }
 
-/** Of a row's runs, the one of median time, unless one lost a call. */
-async function medianTrial(row, client) {
+/** The clients of one row take turns, so that a change in the machine's speed falls on all alike. */
+async function runInTurn(pairs) {
   const runs = [];
-  while (runs.length < (row.runs ?? 1)) runs.push(await runTrial(row, client, seed));
-  runs.sort((one, other) => elapsedMs(one) - elapsedMs(other));
-  const lostCall = (run) => run.endings.filter(({ ok }) => ok).length < row.calls;
-  return runs.find(lostCall) ?? runs[Math.floor(runs.length / 2)];
+  for (let round = 0; round < (pairs[0].row.runs ?? 1); round++) {
+    for (const { row, client } of pairs) runs.push(await runTrial(row, client, seed));
+  }
+  for (const own of Map.groupBy(runs, ({ client }) => client).values()) await record(medianOf(own));
+}
+
+/** Of a client's runs, the one of median time, unless one lost a call. */
+function medianOf(runs) {
+  const lostCall = ({ row, endings }) => endings.filter(({ ok }) => ok).length < row.calls;
+  const byTime = runs.toSorted((one, other) => elapsedMs(one) - elapsedMs(other));
+  return runs.find(lostCall) ?? byTime[Math.floor(runs.length / 2)];
+}
+
+async function record(trial) {
+  console.error(`${trials.push(trial)}/${plan.length} ${trial.row.name} ${trial.client.name}`);
+  if (flags.trace) await trace(trial);
 }
 
 /** Writes a line for each request: milliseconds from the start, the call, and the status. */

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "../../../examples/mock/listen.js";
 import { callId } from "./recorded.js";
 
-const configuration = (address, { limit, windowMs }) => `
+const configuration = (address, { limits: [{ limit, windowMs }], refusesWith }) => `
   daemon off;
   master_process off;
   pid nginx.pid;
@@ -17,7 +17,7 @@ const configuration = (address, { limit, windowMs }) => `
     log_format arrivals '$msec $status $uri';
     access_log arrivals.log arrivals;
     limit_req_zone $server_port zone=all:1m rate=${(limit * 1000) / windowMs}r/s;
-    limit_req_status 429;
+    limit_req_status ${refusesWith};
     server {
       listen ${address};
       location / { limit_req zone=all burst=${limit - 1} nodelay; empty_gif; }
@@ -30,10 +30,10 @@ const configuration = (address, { limit, windowMs }) => `
  * @param {import("../trial.js").Setting} setting
  * @returns {Promise<import("./recorded.js").Server>}
  */
-export async function startNginx({ limits }, { folder }) {
+export async function startNginx(row, { folder }) {
   const { url, close: freePort } = await listen(() => {});
   await freePort();
-  await writeFile(join(folder, "nginx.conf"), configuration(new URL(url).host, limits[0]));
+  await writeFile(join(folder, "nginx.conf"), configuration(new URL(url).host, row));
   const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "error.log"], {
     stdio: "inherit",
     env: { PATH: `${process.env.PATH}:/usr/sbin` },
