@@ -38,7 +38,8 @@ impl Engine {
         for key in self.accounts.keys() {
             let account = self.accounts.get(key);
             account.replica.forget();
-            (account.local.outages, account.local.stalls, account.local.budget) = Default::default();
+            let local = &mut account.local;
+            (local.outages, local.shedding, local.stalls, local.budget) = Default::default();
             self.stir(key);
         }
         self.outbox.push(Output::Blank { value: encode(&Record::default()), ttl_ms: BLANK_TTL_MS });

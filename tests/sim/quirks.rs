@@ -66,3 +66,11 @@ fn a_post_that_meets_such_a_503_is_still_not_sent_again() {
     assert!(figures.outcomes.iter().all(|outcome| outcome.attempts == 1));
     assert!(figures.lost == figures.refused && figures.lost < 40, "{} lost", figures.lost);
 }
+
+#[test]
+fn a_limit_that_bans_for_a_minute_is_seldom_tested() {
+    for (kind, most_time) in [(Kind::Fixed, 2.8), (Kind::Bucket, 2.4)] {
+        let job = with(Quirk::Bans(60_000.0), Job { calls: 3_000, ..under(kind, Tells::Wait) });
+        expect(&format!("a ban of a minute, {kind:?}"), 1.0, most_time, job);
+    }
+}

@@ -7,10 +7,12 @@ use super::history::Refusal;
 use super::meter::Meter;
 use super::odds::{Opening, Scene};
 use super::shape::Shape;
-use crate::pace::{LONG_AGO, past_multiple};
+use crate::pace::{LONG_AGO, NEVER, past_multiple};
 
 /// What a refusal costs, in slots: a bare one, and one whose wait holds every call.
 const PRICES: (f64, f64) = (2.0, 2.5);
+/// It costs at most this much until so many are logged, or one long wait would hold calls on a loose guess.
+const FIRST_PRICE: (f64, usize) = (50.0, 3);
 /// Where quotas are tried in a wide range, as parts of its logarithm. Most are near what has been served.
 const WIDE_RANGE: [f64; 4] = [0.0, 0.06, 0.18, 0.4];
 /// Where quotas are tried between the present load and what was served before, if others spend it too.
@@ -48,7 +50,8 @@ impl<'a> Outlook<'a> {
     pub fn price(&self) -> f64 {
         let wait_ms = self.scene.wait_ms;
         let own = if wait_ms > 0.0 { PRICES.1 } else { PRICES.0 };
-        (own + 0.5 * (wait_ms / self.period - 1.0).max(0.0) * self.quota).min(50.0)
+        let most = if self.scene.timeline.history.refusals.len() < FIRST_PRICE.1 { FIRST_PRICE.0 } else { NEVER };
+        (own + 0.5 * (wait_ms / self.period - 1.0).max(0.0) * self.quota).min(most)
     }
 
     pub fn openings(&self, add: &mut dyn FnMut(Opening)) {

@@ -104,6 +104,7 @@ impl Gauge {
             sight.remaining = sight.remaining.min(charge.amount / 2.0).floor();
             sight.counted = sight.counted.max(answer.report.sent);
             if let Some(reset) = &mut sight.reset {
+                // A wait of 0 was rounded down.
                 let reopens =
                     wait_ms.filter(|&ms| ms > 0.0).map_or(reset.latest, |wait_ms| now + wait_ms).max(now + trip_ms);
                 // Others emptied this window before we came, and a wait in whole seconds makes us as late for the next.

@@ -41,6 +41,8 @@ pub enum Quirk {
     /// So a wait of under a second is stated as 0.
     RoundsWaitsDown,
     RefusesWith503,
+    /// A call that is over the limit has all calls refused for so many milliseconds.
+    Bans(f64),
 }
 
 pub struct Answer {
@@ -56,6 +58,7 @@ pub struct Server<'a> {
     job: &'a Job,
     counters: HashMap<usize, Vec<Limiter>>,
     busy_until: Vec<f64>,
+    banned_until: f64,
     start: f64,
     rng: Rng,
 }
@@ -71,6 +74,7 @@ impl<'a> Server<'a> {
             job,
             counters: HashMap::from([(0, limits)]),
             busy_until: Vec::new(),
+            banned_until: 0.0,
             start,
             rng: Rng::with_seed(job.seed),
         }
@@ -79,9 +83,7 @@ impl<'a> Server<'a> {
     /// The first time from `now` at which a request would be served.
     pub fn next_turn(&mut self, request: &Request, mut now: f64) -> f64 {
         loop {
-            let looks =
-                self.limiters(request, now).iter_mut().map(|limiter| limiter.look(now, amount(limiter, request)));
-            let mut next = looks.map(|look| look.next_at).fold(now, f64::max);
+            let mut next = self.room_at(request, now);
             if self.is_crowded(now) {
                 next = next.max(self.busy_until.iter().copied().fold(f64::MAX, f64::min));
             }
@@ -105,11 +107,16 @@ impl<'a> Server<'a> {
             return Answer { status, is_refusal: status == 429, ..answer };
         }
         let crowded = self.is_crowded(now);
-        let limiters = self.limiters(request, now);
-        let next_at =
-            limiters.iter_mut().map(|limiter| limiter.look(now, amount(limiter, request)).next_at).fold(now, f64::max);
+        let room_at = self.room_at(request, now);
+        if let Quirk::Bans(ms) = quirk
+            && room_at > now
+            && self.banned_until <= now
+        {
+            self.banned_until = now + ms;
+        }
+        let next_at = room_at.max(self.banned_until);
         let refused = next_at > now || crowded;
-        for limiter in limiters {
+        for limiter in self.limiters(request, now) {
             if !refused {
                 limiter.spend(now, amount(limiter, request));
             }
@@ -134,6 +141,11 @@ impl<'a> Server<'a> {
             self.busy_until.extend(self.job.most_at_once.map(|_| now + answer.work_ms));
         }
         answer
+    }
+
+    fn room_at(&mut self, request: &Request, now: f64) -> f64 {
+        let limiters = self.limiters(request, now).iter_mut();
+        limiters.map(|limiter| limiter.look(now, amount(limiter, request)).next_at).fold(now, f64::max)
     }
 
     fn is_crowded(&mut self, now: f64) -> bool {
