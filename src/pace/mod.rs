@@ -10,6 +10,7 @@ mod far_off;
 mod flights;
 mod lane;
 mod ledger;
+mod placing;
 mod ramp;
 mod ration;
 mod record;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::limits::{means, sized, under};
-use crate::world::{Client, Job, KINDS, Kind, Limiter, Tells};
+use crate::world::{Client, Job, KINDS, Kind, Limiter, Quirk, Tells};
 
 const RUNS: u64 = 200;
 
@@ -43,7 +43,7 @@ const SLOW_OR_REFUSED: [Case; 9] = [
     }),
 ];
 
-const CROWDED_OUT: [Case; 2] = [
+const LOSING: [Case; 4] = [
     ("Two to eight processes under a bare limit of a minute", |rng| {
         apart(rng.usize(2..9), sized(pick(rng, &KINDS), Tells::Nothing, pick(rng, &[20.0, 60.0]), 60_000.0))
     }),
@@ -53,6 +53,11 @@ const CROWDED_OUT: [Case; 2] = [
         let tells = pick(rng, &[Tells::Delay, Tells::Wait]);
         Job { limits: vec![limit], tells, callers, processes: callers, one_way_ms, ..Job::default() }
     }),
+    ("One process of 2 to 290 callers, under a limit of 1 to 10 s that refuses with a bare 503", |rng| {
+        let window_ms = pick(rng, &[1_000.0, 2_000.0, 5_000.0, 10_000.0]);
+        shedding(rng, window_ms)
+    }),
+    ("The same with a limit of a minute", |rng| shedding(rng, 60_000.0)),
 ];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
@@ -61,6 +66,11 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
 
 fn apart(processes: usize, job: Job) -> Job {
     Job { processes, ..job }
+}
+
+fn shedding(rng: &mut Rng, window_ms: f64) -> Job {
+    let job = sized(pick(rng, &KINDS), Tells::Nothing, pick(rng, &[15.0, 30.0, 60.0]), window_ms);
+    Job { quirk: Quirk::RefusesWith503, callers: pick(rng, &[2, 8, 32, 290]), ..job }
 }
 
 fn strays(job: Job) -> Job {
@@ -86,7 +96,7 @@ fn cases_that_are_slow_or_refused() {
 #[test]
 #[ignore = "takes minutes, and prints a table in docs/pacing.md"]
 fn cases_that_lose_calls() {
-    for (name, draw) in CROWDED_OUT {
+    for (name, draw) in LOSING {
         let runs = jobs(draw).map(|job| job.run()).inspect(|figures| assert_eq!(figures.early, 0, "{name}"));
         println!("| {name} | {} of {RUNS} |", runs.filter(|figures| figures.lost > 0).count());
     }
