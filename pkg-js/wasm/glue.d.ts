@@ -73,16 +73,16 @@ declare interface InitOutput {
   readonly explain: (a: number, b: number) => [number, number, number];
   readonly nextHop: (a: any, b: number, c: number) => [number, number, number];
   readonly readPrefix: (a: any, b: number, c: number) => any;
-  readonly wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_: (a: number, b: number, c: any, d: any) => void;
-  readonly wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_: (a: number, b: number, c: any) => [number, number];
+  readonly w0: (a: number, b: number, c: any, d: any) => void;
+  readonly w1: (a: number, b: number, c: any) => [number, number];
   readonly __wbindgen_exn_store: (a: number) => void;
-  readonly __externref_table_alloc: () => number;
-  readonly __wbindgen_externrefs: WebAssembly.Table;
+  readonly w45: () => number;
+  readonly w47: WebAssembly.Table;
   readonly __wbindgen_malloc: (a: number, b: number) => number;
   readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
   readonly __wbindgen_free: (a: number, b: number, c: number) => void;
-  readonly __wbindgen_destroy_closure: (a: number, b: number) => void;
-  readonly __externref_table_dealloc: (a: number) => void;
+  readonly w43: (a: number, b: number) => void;
+  readonly w44: (a: number) => void;
   readonly __wbindgen_start: () => void;
 }
 

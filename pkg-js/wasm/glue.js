@@ -249,74 +249,74 @@ exports.readPrefix = readPrefix;
 function __wbg_get_imports() {
             const import0 = {
             __proto__: null,
-        __wbg_Error_02b8ce375795f720: function(arg0, arg1) {
+        w32: function(arg0, arg1) {
 const ret = Error(getStringFromWasm0(arg0, arg1));
 return ret;
 },
-__wbg___wbindgen_is_function_93e4d34929e77742: function(arg0) {
+w4: function(arg0) {
 const ret = typeof(arg0) === 'function';
 return ret;
 },
-__wbg___wbindgen_is_undefined_0f0b54445780118d: function(arg0) {
+w3: function(arg0) {
 const ret = arg0 === undefined;
 return ret;
 },
-__wbg___wbindgen_throw_5fdf39e2e70b75b3: function(arg0, arg1) {
+w9: function(arg0, arg1) {
 throw new Error(getStringFromWasm0(arg0, arg1));
 },
-__wbg__wbg_cb_unref_ab6f575739c988e0: function(arg0) {
+w13: function(arg0) {
 arg0._wbg_cb_unref();
 },
-__wbg_call_7d3ce3f94da3e920: function() { return handleError(function (arg0, arg1, arg2) {
+w33: function() { return handleError(function (arg0, arg1, arg2) {
 const ret = arg0.call(arg1, arg2);
 return ret;
 }, arguments); },
-__wbg_getRandomValues_2dd18d196cda08aa: function() { return handleError(function (arg0, arg1) {
+w10: function() { return handleError(function (arg0, arg1) {
 globalThis.crypto.getRandomValues(getArrayU8FromWasm0(arg0, arg1));
 }, arguments); },
-__wbg_get_1f9d3b9b9d64206c: function() { return handleError(function (arg0, arg1, arg2, arg3) {
+w42: function() { return handleError(function (arg0, arg1, arg2, arg3) {
 const ret = arg1.get(getStringFromWasm0(arg2, arg3));
 var ptr1 = isLikeNone(ret) ? 0 : passStringToWasm0(ret, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
 var len1 = WASM_VECTOR_LEN;
 getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 1, len1, true);
 getDataViewMemory0().setInt32((arg0 >>> 0) + 4 * 0, ptr1, true);
 }, arguments); },
-__wbg_get_value_77d65df668a7d319: function(arg0) {
+w20: function(arg0) {
 const ret = arg0.value;
 return ret;
 },
-__wbg_headers_e4c8f5a5ab82661a: function(arg0) {
+w26: function(arg0) {
 const ret = arg0.headers;
 return ret;
 },
-__wbg_isView_bf32471b01ec28c4: function(arg0) {
+w28: function(arg0) {
 const ret = ArrayBuffer.isView(arg0);
 return ret;
 },
-__wbg_length_6113f018ede03ea4: function(arg0) {
+w29: function(arg0) {
 const ret = arg0.length;
 return ret;
 },
-__wbg_new_5c129466051b228f: function() {
+w37: function() {
 const ret = new Object();
 return ret;
 },
-__wbg_new_60348465cee0d6ac: function() {
+w39: function() {
 const ret = new Array();
 return ret;
 },
-__wbg_new_d6f26371fd0dced4: function(arg0, arg1) {
+w41: function(arg0, arg1) {
 const ret = new TypeError(getStringFromWasm0(arg0, arg1));
 return ret;
 },
-__wbg_new_typed_5626f04d075a71c3: function(arg0, arg1) {
+w21: function(arg0, arg1) {
 try {
 var state0 = {a: arg0, b: arg1};
 var cb0 = (arg0, arg1) => {
 const a = state0.a;
 state0.a = 0;
 try {
-return wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_(a, state0.b, arg0, arg1);
+return w0(a, state0.b, arg0, arg1);
 } finally {
 state0.a = a;
 }
@@ -327,92 +327,92 @@ return ret;
 state0.a = 0;
 }
 },
-__wbg_onOutput_1348c99d7bf76b6a: function(arg0, arg1) {
+w24: function(arg0, arg1) {
 arg0.onOutput(arg1);
 },
-__wbg_onSend_15c5c100f464673f: function(arg0, arg1, arg2, arg3, arg4) {
+w30: function(arg0, arg1, arg2, arg3, arg4) {
 arg0.onSend(arg1, arg2 >>> 0, arg3, arg4 !== 0);
 },
-__wbg_onServed_29968bd55afdd6e6: function(arg0, arg1, arg2, arg3, arg4, arg5, arg6) {
+w23: function(arg0, arg1, arg2, arg3, arg4, arg5, arg6) {
 arg0.onServed(arg1, arg2 >>> 0, arg3, arg4, arg5 === 0 ? undefined : getStringFromWasm0(arg5, arg6));
 },
-__wbg_prototypesetcall_b166d12b7c89fd45: function(arg0, arg1, arg2) {
+w8: function(arg0, arg1, arg2) {
 Uint8Array.prototype.set.call(getArrayU8FromWasm0(arg0, arg1), arg2);
 },
-__wbg_queueMicrotask_9e73c5a742105aee: function(arg0) {
+w11: function(arg0) {
 const ret = arg0.queueMicrotask;
 return ret;
 },
-__wbg_queueMicrotask_b2213c44829576f6: function(arg0) {
+w12: function(arg0) {
 queueMicrotask(arg0);
 },
-__wbg_read_cf4fbca6bbbdb386: function(arg0) {
+w34: function(arg0) {
 const ret = arg0.read();
 return ret;
 },
-__wbg_resolve_d51a0e2292cabc19: function(arg0) {
+w27: function(arg0) {
 const ret = Promise.resolve(arg0);
 return ret;
 },
-__wbg_set_8d34fee8070a4c9f: function(arg0, arg1, arg2) {
+w40: function(arg0, arg1, arg2) {
 arg0[arg1 >>> 0] = arg2;
 },
-__wbg_set_e4b9a833d288759a: function(arg0, arg1, arg2) {
+w38: function(arg0, arg1, arg2) {
 arg0[arg1] = arg2;
 },
-__wbg_static_accessor_GLOBAL_47606f218b307e03: function() {
+w5: function() {
 const ret = typeof global === 'undefined' ? undefined : global;
 return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
 },
-__wbg_static_accessor_GLOBAL_THIS_22ac21ed1560b23a: function() {
+w2: function() {
 const ret = typeof globalThis === 'undefined' ? undefined : globalThis;
 return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
 },
-__wbg_static_accessor_SELF_b39968026d1b6fb3: function() {
+w7: function() {
 const ret = typeof self === 'undefined' ? undefined : self;
 return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
 },
-__wbg_static_accessor_WINDOW_f2f01d66551f7b80: function() {
+w6: function() {
 const ret = typeof window === 'undefined' ? undefined : window;
 return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
 },
-__wbg_status_36452c7918267bb2: function(arg0) {
+w31: function(arg0) {
 const ret = arg0.status;
 return ret;
 },
-__wbg_subarray_634e19f4ececfa14: function(arg0, arg1, arg2) {
+w22: function(arg0, arg1, arg2) {
 const ret = arg0.subarray(arg1 >>> 0, arg2 >>> 0);
 return ret;
 },
-__wbg_then_422d77e2c6507bf1: function(arg0, arg1, arg2) {
+w35: function(arg0, arg1, arg2) {
 const ret = arg0.then(arg1, arg2);
 return ret;
 },
-__wbg_then_b17062cf4c443ea4: function(arg0, arg1) {
+w36: function(arg0, arg1) {
 const ret = arg0.then(arg1);
 return ret;
 },
-__wbindgen_generic_0000000000000001: function(arg0, arg1) {
+w14: function(arg0, arg1) {
 // Cast intrinsic for `Closure(Closure { owned: true, function: Function { arguments: [Externref], shim_idx: 63, ret: Result(Unit), inner_ret: Some(Result(Unit)) }, mutable: true }) -> Externref`.
-const ret = makeMutClosure(arg0, arg1, wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_);
+const ret = makeMutClosure(arg0, arg1, w1);
 return ret;
 },
-__wbindgen_generic_0000000000000002: function(arg0) {
+w15: function(arg0) {
 // Cast intrinsic for `F64 -> Externref`.
 const ret = arg0;
 return ret;
 },
-__wbindgen_generic_0000000000000003: function(arg0) {
+w16: function(arg0) {
 // Cast intrinsic for `I64 -> Externref`.
 const ret = arg0;
 return ret;
 },
-__wbindgen_generic_0000000000000004: function(arg0, arg1) {
+w17: function(arg0, arg1) {
 // Cast intrinsic for `Ref(String) -> Externref`.
 const ret = getStringFromWasm0(arg0, arg1);
 return ret;
 },
-__wbindgen_generic_0000000000000005: function(arg0, arg1) {
+w18: function(arg0, arg1) {
 let deferred0_0;
 let deferred0_1;
 try {
@@ -425,13 +425,13 @@ return ret;
 wasm.__wbindgen_free(deferred0_0, deferred0_1, 1);
 }
 },
-__wbindgen_generic_0000000000000006: function(arg0) {
+w19: function(arg0) {
 // Cast intrinsic for `U64 -> Externref`.
 const ret = BigInt.asUintN(64, arg0);
 return ret;
 },
-__wbindgen_init_externref_table: function() {
-const table = wasm.__wbindgen_externrefs;
+w25: function() {
+const table = wasm.w47;
 table.set(0, undefined);
 table.set(1024, undefined);
 table.set(1025, null);
@@ -445,15 +445,15 @@ table.set(1027, false);
         };
 }
 
-function wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_(arg0, arg1, arg2) {
-const ret = wasm.wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___wasm_bindgen_6795b06ea1f0d69c___JsValue__core_f4431b72c4dc92a4___result__Result_____wasm_bindgen_6795b06ea1f0d69c___JsError___true_(arg0, arg1, arg2);
+function w1(arg0, arg1, arg2) {
+const ret = wasm.w1(arg0, arg1, arg2);
 if (ret[1]) {
 throw takeFromExternrefTable0(ret[0]);
 }
 }
 
-function wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_(arg0, arg1, arg2, arg3) {
-wasm.wasm_bindgen_6795b06ea1f0d69c___convert__closures_____invoke___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined___js_sys_6224f3117c692d74___Function_fn_wasm_bindgen_6795b06ea1f0d69c___JsValue_____wasm_bindgen_6795b06ea1f0d69c___sys__Undefined_______true_(arg0, arg1, arg2, arg3);
+function w0(arg0, arg1, arg2, arg3) {
+wasm.w0(arg0, arg1, arg2, arg3);
 }
 
 const EngineFinalization = (typeof FinalizationRegistry === 'undefined')
@@ -461,14 +461,14 @@ const EngineFinalization = (typeof FinalizationRegistry === 'undefined')
 : new FinalizationRegistry(ptr => wasm.__wbg_engine_free(ptr, 1));
 
 function addToExternrefTable0(obj) {
-                    const idx = wasm.__externref_table_alloc();
-                    wasm.__wbindgen_externrefs.set(idx, obj);
+                    const idx = wasm.w45();
+                    wasm.w47.set(idx, obj);
                     return idx;
                 }
 
 const CLOSURE_DTORS = (typeof FinalizationRegistry === 'undefined')
                         ? { register: () => {}, unregister: () => {} }
-                        : new FinalizationRegistry(state => wasm.__wbindgen_destroy_closure(state.a, state.b));
+                        : new FinalizationRegistry(state => wasm.w43(state.a, state.b));
 
 function getArrayU8FromWasm0(ptr, len) {
                     ptr = ptr >>> 0;
@@ -545,7 +545,7 @@ function makeMutClosure(arg0, arg1, f) {
                     };
                     real._wbg_cb_unref = () => {
                         if (--state.cnt === 0) {
-                            wasm.__wbindgen_destroy_closure(state.a, state.b);
+                            wasm.w43(state.a, state.b);
                             state.a = 0;
                             CLOSURE_DTORS.unregister(state);
                         }
@@ -592,8 +592,8 @@ function passStringToWasm0(arg, malloc, realloc) {
                 }
 
 function takeFromExternrefTable0(idx) {
-                    const value = wasm.__wbindgen_externrefs.get(idx);
-                    wasm.__externref_table_dealloc(idx);
+                    const value = wasm.w47.get(idx);
+                    wasm.w44(idx);
                     return value;
                 }
 
