@@ -183,7 +183,7 @@ const troubled = [
     limits: [],
     calls: 1600,
     alone: true,
-    runs: 5,
+    runs: 15,
     targets: { overBare: 1.05 },
   },
   { name: "key-spent", title: "Healthy key beside a spent one", ...besideHealthy({ key: "spent" }) },
