@@ -24,7 +24,7 @@ import { startNginx } from "./servers/nginx.js";
  *   Only the calls of lane 0 are judged.
  * @property {number} cutOffMs
  * @property {boolean} [alone] Its time depends on the processor, so nothing else runs beside it.
- * @property {number} [runs] How often it is run, if its times differ by little more than the machine's noise.
+ * @property {number} [runs] How often a row that runs alone is run, if the machine's noise matters.
  * @property {boolean} [mustFail] Some calls cannot be served.
  */
 

@@ -25,8 +25,7 @@ impl Record {
             let leaves = if presumed && unlimited && reading.verdict == Verdict::Success {
                 true
             } else {
-                let shared = presumed || self.routes.under(lane.berth()).nth(1).is_some();
-                shared && contradicts(lane, answer, ticket)
+                (presumed || self.is_shared(lane)) && contradicts(lane, answer, ticket)
             };
             if !leaves {
                 return Some(place);
