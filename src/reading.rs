@@ -113,6 +113,8 @@ pub struct Reading {
     pub may_be_shed: bool,
     /// Such faults have passed for refusals, and what they taught is wrong. The engine sets it.
     pub disproves_limit: bool,
+    /// The server is back, and the calls that have piled up must not all go at once. The engine sets it.
+    pub ends_outage: bool,
     /// The limits that the answer stated.
     pub limits: Vec<StatedLimit>,
     /// The server's own name for the counter behind `limits`, hashed: routes with different ones share nothing.

@@ -85,6 +85,7 @@ pub(crate) fn classify_with_evidence(
         wait: None,
         may_be_shed: status == 503 && matches!(verdict, Verdict::Fault { .. }),
         disproves_limit: false,
+        ends_outage: false,
         limits,
         counter: head.counter.map(|counter| fingerprint(&[counter.as_bytes()])),
         date_ms: head.date_ms,

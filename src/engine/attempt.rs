@@ -1,6 +1,7 @@
 //! What follows an attempt: the call ends, or sleeps and is sent again.
 
 use super::call::{Call, Head, Stage};
+use super::outage::Fault;
 use super::protocol::Output;
 use super::{Engine, backoff};
 use crate::classify::{LONGEST_ERROR_BODY, Response, classify, stated_wait_ms};
@@ -24,6 +25,8 @@ struct Setback {
     /// The wait that the server stated, and the jitter for it.
     wait: Option<(f64, f64)>,
     most_retries: Option<u32>,
+    /// It is a fault that passes for a refusal, so it need not use one of the default retries.
+    is_shed: bool,
 }
 
 impl Engine {
@@ -40,7 +43,7 @@ impl Engine {
                 local.peeking.push((call.id, call.ask.clone()))
             }
             Some((Verdict::Fault { .. }, None)) => {
-                local.outages.fault(call.ask.route, call.id, false, self.time.now);
+                local.outages.fault(call.ask.route, call.id, Fault::Answered, self.time.now);
                 head.counted = true;
                 self.stir(call.account);
             }
@@ -77,8 +80,8 @@ impl Engine {
         if failure == Failure::Timeout && self.time.now + 2.0 >= call.deadline {
             (ruling.retry, ruling.reason) = (false, Reason::Deadline);
         } else if failure != Failure::Unknown {
-            let unreachable = failure == Failure::Connect && !redirected;
-            self.accounts.get(call.account).local.outages.fault(call.ask.route, call.id, unreachable, self.time.now);
+            let fault = if failure == Failure::Connect && !redirected { Fault::Unreachable } else { Fault::Unanswered };
+            self.accounts.get(call.account).local.outages.fault(call.ask.route, call.id, fault, self.time.now);
         }
         self.follow(call, ruling, &Setback::default());
     }
@@ -133,11 +136,12 @@ impl Engine {
         }
         // A server that says when to come back needs no probe.
         if !matches!(verdict, Verdict::Fault { .. }) {
-            local.outages.answered(call.ask.route);
+            reading.ends_outage = local.outages.answered(call.ask.route, now) && local.shedding.serves_first_attempts;
         } else if !head.counted && wait.is_none_or(|wait| wait.0 == 0.0) {
-            local.outages.fault(call.ask.route, call.id, false, now);
+            local.outages.fault(call.ask.route, call.id, Fault::Answered, now);
         }
         local.shedding.review(&mut reading, &call, now);
+        let is_shed = reading.verdict != verdict && call.options.retries.or(call.target.profile.retries).is_none();
         for stated in reading.limits.iter().filter(|_| call.listen && verdict == Verdict::Success) {
             if account.warnings.low(stated, now) {
                 self.outbox.low(&call, stated, self.time);
@@ -145,7 +149,7 @@ impl Engine {
         }
         self.land(&call, flight, Some(Answer { reading, wait }));
         let ruling = rule_on_answer(verdict, call.repeatable(), head.redirected);
-        self.follow(call, ruling, &Setback { wait, most_retries });
+        self.follow(call, ruling, &Setback { wait, most_retries, is_shed });
     }
 
     fn follow(&mut self, mut call: Box<Call>, ruling: Ruling, setback: &Setback) {
@@ -160,6 +164,7 @@ impl Engine {
             (false, reason) => Err(reason),
             _ if call.one_shot => Err(Reason::NotReplayable),
             (_, Reason::RateLimited) => self.wait_after_refusal(&mut call, stated_ms),
+            _ if setback.is_shed => self.wait_after_refusal(&mut call, stated_ms),
             _ => self.wait_after_fault(&mut call, setback.most_retries),
         };
         let least_ms = match own_ms {

@@ -8,6 +8,19 @@ const SLOWEST_PROBE_MS: f64 = 1_000.0;
 const MEMORY_MS: f64 = 30_000.0;
 const SPARING_MS: f64 = 5_500.0;
 const MOST_ROUTES: usize = 64;
+/// An outage that ends sooner was chance, and few calls have piled up in it.
+const BRIEF_MS: f64 = 100.0;
+
+/// How an attempt failed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Fault {
+    /// The server said so.
+    #[default]
+    Answered,
+    Unanswered,
+    /// No connection was made, which is no one route's fault.
+    Unreachable,
+}
 
 /// The faults since the last answer that was none.
 #[derive(Clone, Copy, Default)]
@@ -59,8 +72,7 @@ impl Circuit {
 #[derive(Default)]
 pub struct Outages {
     origin: Circuit,
-    /// The origin's last fault was a failure to connect, which is no one route's.
-    unreachable: bool,
+    last: Fault,
     routes: Vec<(u64, Circuit)>,
 }
 
@@ -68,28 +80,31 @@ impl Outages {
     /// The outage that a route is in. A route that has not failed is in none, unless the origin is unreachable.
     pub fn of(&self, route: u64, now: f64) -> Option<Circuit> {
         let own = self.routes.iter().find(|known| known.0 == route).map(|known| known.1);
-        let shared = Some(self.origin).filter(|origin| origin.is_open(now) && (self.unreachable || own.is_some()));
+        let is_covered = self.last == Fault::Unreachable || own.is_some();
+        let shared = Some(self.origin).filter(|origin| origin.is_open(now) && is_covered);
         shared.or(own.filter(|own| own.is_open(now)))
     }
 
-    pub fn fault(&mut self, route: u64, call: u64, unreachable: bool, now: f64) {
+    pub fn fault(&mut self, route: u64, call: u64, fault: Fault, now: f64) {
         let place = self.routes.iter().position(|known| known.0 == route);
         let mut circuit = place.map_or_else(Circuit::default, |place| self.routes.remove(place).1);
         if self.routes.len() >= MOST_ROUTES {
             self.routes.remove(0);
         }
-        if !unreachable {
+        if fault != Fault::Unreachable {
             circuit.fault(call, now);
         }
         self.routes.push((route, circuit));
         self.origin.fault(call, now);
-        self.unreachable = unreachable;
+        self.last = fault;
     }
 
-    /// The server answered, and not with a fault.
-    pub fn answered(&mut self, route: u64) {
+    /// The server answered, and not with a fault. Returns whether that ends an outage which it had shown itself.
+    pub fn answered(&mut self, route: u64, now: f64) -> bool {
+        let was_down = self.of(route, now).is_some_and(|outage| now - outage.since >= BRIEF_MS);
         self.origin = Circuit::default();
         self.routes.retain(|known| known.0 != route);
+        was_down && self.last == Fault::Answered
     }
 
     /// A call of a route that is in an outage was sent.

@@ -1,14 +1,14 @@
 //! Whether a server's 503s are a limit's refusals, as nginx's are by default. If so, pacing learns from them.
 //!
-//! The sign is that a server closes again as soon as it has reopened. To its own call such an answer stays a fault,
-//! since a guess must not send anything twice.
+//! The sign is that a server closes again as soon as it has reopened. Only a call that is safe to repeat is sent again
+//! after such an answer, since a guess must not do anything twice.
 
 use super::call::Call;
 use crate::pace::NEVER;
 use crate::reading::{Reach, Reading, Verdict};
 
 /// A server has reopened if it serves a route after so many in a row, or after so many of its last 32 answers.
-const IN_A_ROW: u32 = 5;
+const IN_A_ROW: u32 = 4;
 const OF_32: u32 = 12;
 /// A run of them that ends sooner is chance, and one that lasts longer is an outage.
 const CLOSURE_MS: std::ops::Range<f64> = 100.0..12_000.0;
@@ -28,6 +28,8 @@ pub struct Shedding {
     recent: u32,
     /// A bit for each route that has had one. A healthy route's answers do not show that another has reopened.
     routes: u64,
+    /// The same for those that were taken for refusals. Each route needs one to join the limit, which is no cause for doubt.
+    paced_routes: u64,
     /// When the latest run of them began, when the last came, and when any answer did.
     closed_at: f64,
     shed_at: f64,
@@ -35,7 +37,7 @@ pub struct Shedding {
     believed_until: f64,
     doubt: f64,
     /// A server that fails the first attempt of every call has no limit, and never sets this.
-    serves_first_attempts: bool,
+    pub serves_first_attempts: bool,
 }
 
 impl Shedding {
@@ -51,7 +53,9 @@ impl Shedding {
             self.closed_at = if is_new_run { now } else { self.closed_at };
             (self.recent, self.routes, self.shed_at) = (self.recent << 1 | 1, self.routes | route, now);
             if is_believed {
-                self.doubt += f64::from(is_new_run) + pause_ms / PAUSE_MS;
+                let was_paced = self.paced_routes == 0 || self.paced_routes & route != 0;
+                self.paced_routes |= route;
+                self.doubt += f64::from(is_new_run && was_paced) + pause_ms / PAUSE_MS;
                 self.take_for_refusal(reading, now);
             }
         } else if reading.verdict == Verdict::Success {

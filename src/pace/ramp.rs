@@ -57,6 +57,11 @@ impl Ramp {
         self.next_step_at = now + PATIENCE_MS;
     }
 
+    /// The server is back after an outage, and is as unknown as at first.
+    pub fn restart(&mut self, now: f64) {
+        *self = Self { next_step_at: now + PATIENCE_MS, ..Self::default() };
+    }
+
     pub fn has_answers(&self) -> bool {
         self.answers > 0.0
     }

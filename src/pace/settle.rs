@@ -75,6 +75,8 @@ impl Record {
             self.ramp.refused(report.now);
         } else if matches!(reading.verdict, Verdict::Fault { .. }) {
             self.ramp.faulted();
+        } else if reading.ends_outage {
+            self.ramp.restart(report.now);
         } else {
             let roomy = |lane: &Lane| {
                 !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))

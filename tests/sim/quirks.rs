@@ -60,6 +60,16 @@ fn a_limit_that_refuses_with_503_is_learnt() {
 }
 
 #[test]
+fn a_call_that_probes_such_a_limit_keeps_its_default_retries() {
+    for (kind, callers) in [Kind::Fixed, Kind::Sliding].into_iter().flat_map(|kind| [(kind, 2), (kind, 290)]) {
+        let job = Job { callers, ..with(Quirk::RefusesWith503, sized(kind, Tells::Nothing, 30.0, 5_000.0)) };
+        expect(&format!("{kind:?} of 5 s with 503, {callers} callers"), 15.0, 1.15, job.clone());
+        let outcomes = Job { options: serde_json::json!({ "retries": 1 }), ..job }.run().outcomes;
+        assert!(outcomes.iter().all(|outcome| outcome.attempts <= 2));
+    }
+}
+
+#[test]
 fn a_post_that_meets_such_a_503_is_still_not_sent_again() {
     let nginx = with(Quirk::RefusesWith503, sized(Kind::Bucket, Tells::Nothing, 15.0, 1_000.0));
     let figures = Job { shape: |request, _| request.method = "POST", ..nginx }.run();
