@@ -13,8 +13,11 @@ use crate::target::fingerprint;
 
 /// Past this many given limits the unused ones are forgotten, and past sixteen times as many, the oldest.
 const MOST_RATIONS: usize = 16;
-/// How long an untried route waits for its first answer before it sends another call.
+/// How long an untried route waits for its first answer before it sends another call, and the longest that a call of a
+/// tried one is held.
 const SCOUT_PATIENCE_MS: f64 = 200.0;
+/// Beside an unstated limit that is in use, a route that has served fewer calls than this keeps so many in flight.
+const NEW_ROUTE: (f64, u32) = (30.0, 3);
 
 impl Record {
     /// Reserves all of a call's limits at once, or says why it must wait.
@@ -114,22 +117,31 @@ impl Record {
         if lane.is_none() { take(self.scout_hold(ask, berth, turn)) } else { Continue(()) }
     }
 
-    /// A route that has no lane waits for answers while it may be under a limit that is spent.
+    /// A route that has no lane waits for answers while it may be under a limit that is spent, or nearly.
     fn scout_hold(&self, ask: &Ask, berth: Berth, turn: &Turn) -> Option<Hold> {
         if self.laneless.streak.in_doubt_until() > turn.now {
             return Some(Hold::for_answer(self.laneless.streak.in_doubt_until(), Reason::RateLimited));
         }
         let route = self.routes.get(ask.key())?;
-        if route.last_sent <= route.last_answered || route.apart {
+        if route.last_sent < route.last_answered || route.apart {
             return None;
         }
-        let in_doubt = self.lanes.iter().filter(|lane| !lane.closed).any(|lane| {
+        let is_rushing = route.streak.served < NEW_ROUTE.0 && self.flights.count(berth, LONG_AGO) >= NEW_ROUTE.1;
+        let lane = self.lanes.iter().filter(|lane| !lane.closed).find(|lane| {
             let first = &mut |hold: Option<Hold>| hold.map_or(Continue(()), Break);
-            (berth == Berth::Unknown || route.last_served < lane.last_refused)
-                && lane.each_hold(ask, &self.traffic(lane, turn.now), turn, first).is_break()
-        });
-        let until = route.last_sent + SCOUT_PATIENCE_MS;
-        (in_doubt && until > turn.now).then(|| Hold::for_answer(until, Reason::WarmingUp))
+            (is_rushing && turn.now - lane.last_sent < lane.blind.period_ms())
+                || ((berth == Berth::Unknown || route.last_served < lane.last_refused)
+                    && lane.each_hold(ask, &self.traffic(lane, turn.now), turn, first).is_break())
+        })?;
+        // An answer that takes longer than a refusal does is a slow route's, so all calls that waited for it go together.
+        let until = match berth {
+            Berth::Unknown if route.unplaced > 1 && route.last_sent == turn.now => return None,
+            Berth::Unknown => {
+                route.last_sent + SCOUT_PATIENCE_MS.max(1.2 * lane.round_trip_ms.min(lane.blind.echo_ms()))
+            }
+            _ => turn.now - turn.waited_ms + SCOUT_PATIENCE_MS,
+        };
+        (until > turn.now + 0.01).then(|| Hold::for_answer(until, Reason::WarmingUp))
     }
 
     fn reserve(&mut self, ask: &Ask, mut berth: Berth, ration: Option<usize>, turn: &Turn) -> Ticket {

@@ -48,20 +48,21 @@ impl Record {
             route.last_served = route.last_served.max(report.sent);
             return states_limits.then(|| self.lane_for(ask, report.now));
         }
-        let (streak, apart) = (route.streak, route.apart);
+        let (streak, apart, unserved) = (route.streak, route.apart, f64::from(route.unplaced + 1));
+        let believed =
+            states_limits || block.is_some() || streak.shows_a_limit() || self.laneless.streak.shows_a_limit();
         let together = self.lanes.iter().position(|lane| {
             let same_refusal = match (lane.block, block) {
                 (Some(theirs), Some(ours)) => theirs.resembles(&ours),
                 (_, None) => report.now - lane.last_refused < TOGETHER_MS,
                 (None, Some(_)) => false,
             };
-            same_refusal && !lane.closed && !apart && !states_limits
+            let is_explained = || lane.gauges.is_empty() && lane.blind.explains(answer, &self.laneless, unserved);
+            (same_refusal || believed && is_explained()) && !lane.closed && !apart && !states_limits
         });
-        let believed =
-            states_limits || block.is_some() || streak.shows_a_limit() || self.laneless.streak.shows_a_limit();
         let place = together.or_else(|| believed.then(|| self.lane_for(ask, report.now)))?;
         self.routes.entry(ask, report.now).berth = self.lanes[place].berth();
-        self.lanes[place].blind.adopt(streak, &self.laneless, together.is_none(), report.now);
+        self.lanes[place].blind.adopt(streak, &self.laneless, unserved, together.is_none(), report.now);
         Some(place)
     }
 

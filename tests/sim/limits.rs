@@ -3,12 +3,12 @@
 use fastrand::Rng;
 use serde_json::json;
 
+use crate::routes::over_ten_routes;
 use crate::world::{Client, Job, KINDS, Kind, Limiter, RARE_KINDS, Request, Tells};
 
 const SEEDS: u64 = 16;
 const STATED: [Tells; 3] = [Tells::Epoch, Tells::Delay, Tells::Precise];
-const UNSTATED: [Tells; 2] = [Tells::Wait, Tells::Nothing];
-const ROUTES: [&str; 10] = ["items", "users", "orders", "notes", "files", "teams", "tasks", "plans", "deals", "lists"];
+pub const UNSTATED: [Tells; 2] = [Tells::Wait, Tells::Nothing];
 
 /// The means of refusals in a hundred calls and of the time over the least possible. No call may be lost or early.
 #[track_caller]
@@ -39,21 +39,6 @@ pub fn under(kind: Kind, tells: Tells) -> Job {
 
 pub fn sized(kind: Kind, tells: Tells, size: f64, window_ms: f64) -> Job {
     Job { limits: vec![Limiter::new(kind, size, window_ms)], tells, ..Job::default() }
-}
-
-fn over_ten_routes(request: &mut Request, _: &mut Rng) {
-    request.path = format!("/{}/{}", ROUTES[request.id % 10], request.id);
-}
-
-/// Paths that are names, which nothing shows to be ids.
-fn over_names(request: &mut Request, _: &mut Rng) {
-    let letter = |number: usize| char::from(b'g' + (number % 20) as u8);
-    request.path = format!("/{}{}", letter(request.id), letter(request.id / 20));
-}
-
-fn over_two_counters(request: &mut Request, rng: &mut Rng) {
-    request.counter = rng.usize(..2);
-    request.path = format!("/{}", ROUTES[request.counter]);
 }
 
 pub fn beside_a_neighbour() -> Job {
@@ -289,22 +274,6 @@ fn a_near_server_gets_few_calls_at_once_until_its_limit_shows() {
     for tells in UNSTATED {
         let job = Job { one_way_ms: 2.0, ..sized(Kind::Bucket, tells, 50.0, 5_000.0) };
         expect(&format!("a near bucket of 50, {tells:?}"), 4.0, 1.05, job);
-    }
-}
-
-#[test]
-fn routes_whose_limits_only_look_alike_are_kept_apart() {
-    for kind in KINDS {
-        let job = Job { shape: over_two_counters, calls: 580, ..under(kind, Tells::Epoch) };
-        expect(&format!("{kind:?}, two counters"), 1.0, 1.08, job.clone());
-        expect(&format!("{kind:?}, two counters and two processes"), 3.0, 1.35, Job { processes: 2, ..job });
-    }
-}
-
-#[test]
-fn a_limit_is_found_when_no_path_is_called_twice() {
-    for (tells, most_refused) in [(Tells::Epoch, 0.5), (Tells::Wait, 6.0), (Tells::Nothing, 11.0)] {
-        expect(&format!("names, {tells:?}"), most_refused, 1.05, Job { shape: over_names, tells, ..Job::default() });
     }
 }
 

@@ -3,6 +3,7 @@
 mod latency;
 mod limits;
 mod quirks;
+mod routes;
 mod sharing;
 mod slow;
 mod sweep;

@@ -56,6 +56,16 @@ fn a_process_that_others_crowd_out_loses_no_call() {
 }
 
 #[test]
+fn a_process_is_not_stalled_before_it_has_tried_a_bare_minute_as_it_opens() {
+    let crowded =
+        [(20, Kind::Fixed, 4), (250, Kind::Fixed, 4), (45, Kind::FirstRequest, 7), (236, Kind::FirstRequest, 6)];
+    for (seed, kind, processes) in crowded {
+        let job = Job { seed, processes, ..sized(kind, Tells::Nothing, 20.0, 60_000.0) };
+        assert_eq!(job.run().lost, 0, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_lone_call_outlasts_processes_that_always_come_first() {
     for kind in [Kind::Fixed, Kind::FirstRequest, Kind::Bucket] {
         let limits = vec![Limiter::new(kind, 5.0, 2_000.0).beside(0.33)];

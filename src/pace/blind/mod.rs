@@ -34,7 +34,7 @@ use self::toll::Toll;
 pub use self::version_1::Blind as Version1;
 use super::stated::Answer;
 use super::traffic::Traffic;
-use super::{Hold, Report, Ticket, Turn};
+use super::{Hold, NEVER, Report, Ticket, Turn};
 use crate::reading::{Reach, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,9 +48,9 @@ pub struct Blind {
 
 impl Blind {
     /// Takes over the answers of a route that joins the lane. A new lane takes those of all routes if they show more.
-    pub fn adopt(&mut self, route: Streak, laneless: &Laneless, is_new: bool, now: f64) {
+    pub fn adopt(&mut self, route: Streak, laneless: &Laneless, unserved: f64, is_new: bool, now: f64) {
         match &mut self.model {
-            Some(model) => model.join(route.served / laneless.streak.served.max(1.0), &laneless.history, now),
+            Some(model) => model.join(&route, laneless, unserved, now),
             None => self.streak = route.with_evidence_of(is_new.then_some(laneless.streak)),
         }
     }
@@ -66,10 +66,21 @@ impl Blind {
         self.model.as_ref().map_or(0.0, |model| model.period_ms())
     }
 
+    /// The quickest round trip of a refusal.
+    pub fn echo_ms(&self) -> f64 {
+        self.model.as_ref().map_or(NEVER, |model| model.echo_ms)
+    }
+
     pub fn allowance(&self, traffic: &Traffic, now: f64) -> Option<f64> {
         let mut model = self.model.clone()?;
         model.refresh(traffic, now, self.is_wary);
         model.allowance()
+    }
+
+    /// Whether it accounts for the refusal of a call that had no lane.
+    pub fn explains(&self, answer: &Answer, laneless: &Laneless, unserved: f64) -> bool {
+        answer.reading.verdict == Verdict::Throttled(Reach::Limit)
+            && self.model.as_ref().is_some_and(|model| model.explains(answer.report, laneless, unserved))
     }
 
     pub fn is_known(&self) -> bool {

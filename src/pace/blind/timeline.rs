@@ -23,7 +23,7 @@ pub struct Curve(pub Vec<Span>);
 
 impl Curve {
     /// The runs, each later by `delay`. They stay in order.
-    fn new(runs: &[Run], delay: &dyn Fn(&Run) -> f64) -> Self {
+    pub fn new(runs: &[Run], delay: &dyn Fn(&Run) -> f64) -> Self {
         let mut last = Span { from: LONG_AGO, to: LONG_AGO, before: 0.0, total: 0.0 };
         let span = |run: &Run| {
             let [from, to] = [run.from, run.to()].map(|time| (time + delay(run)).max(last.to));

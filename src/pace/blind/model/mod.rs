@@ -1,5 +1,7 @@
 //! An unstated limit: its history, what is believed of it, and when that lets a call go.
 
+mod joining;
+
 use serde::{Deserialize, Serialize};
 
 use super::belief::{Belief, Hints};
@@ -8,7 +10,7 @@ use super::history::{History, Refusal};
 use super::odds::{Odds, Scene};
 use super::outlook::quota;
 use super::rivals::Rivals;
-use super::shape::Shape;
+use super::shape::{Shape, edge};
 use super::timeline::Timeline;
 use crate::pace::traffic::Traffic;
 use crate::pace::{Hold, LONG_AGO, NEVER, Report, Turn};
@@ -31,6 +33,8 @@ const CALLS_FOR_RISK: f64 = 100.0;
 const FRESH_CALLS: f64 = 10.0;
 /// Calls that cannot wait for their turn go this far apart.
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
+/// The commonest long window.
+const MINUTE_MS: f64 = 60_000.0;
 /// Refusals are taken to be random once that is this likely.
 const SURELY_NOISE: f64 = 0.9;
 
@@ -41,7 +45,7 @@ pub struct Model {
     began: f64,
     share: f64,
     /// The quickest round trip of a refusal, which is the network's own.
-    echo_ms: f64,
+    pub echo_ms: f64,
     hints: Hints,
     last_refused: f64,
     /// What a record of version 1 had learnt. It holds until the next refusal.
@@ -107,14 +111,6 @@ impl Model {
         calm_ms > MEMORY_MS.max(10.0 * self.period_ms().max(self.history.last_wait_ms()))
     }
 
-    /// A route that made `share` of the account's calls has turned out to be under this limit too.
-    pub fn join(&mut self, share: f64, account: &History, now: f64) {
-        if self.history.runs.last().is_none_or(|run| run.from <= self.began) {
-            self.history.runs.clone_from(&account.runs);
-            (self.share, self.began) = ((self.share + share).min(1.0), now);
-        }
-    }
-
     /// Updates the belief, if answers have brought news.
     #[inline(never)]
     pub fn refresh(&mut self, traffic: &Traffic, now: f64, has_strays: bool) {
@@ -164,6 +160,9 @@ impl Model {
         if is_closed && fits_badly && fit.belief.rivals != Rivals::Likely {
             let closed_ms = self.last_refused - self.history.runs.last().map_or(self.began, |run| run.to());
             until = until.max(self.last_refused + (closed_ms / 5.0).min(LONGEST_PAUSE_MS));
+        }
+        if is_closed {
+            until = until.min(self.next_minute(&timeline));
         }
         if until - now > turn.guessing_ms {
             until = until.min(since + LONGEST_PAUSE_MS);
@@ -220,6 +219,17 @@ impl Model {
         self.last_refused = self.last_refused.max(refusal.sent + f64::from(refusal.trip_ms));
         (self.hints.lead_ms, self.hints.is_crowd, self.assumed) = (lead_ms, is_crowd, None);
         self.fit.iter_mut().for_each(|fit| fit.is_stale = true);
+    }
+
+    /// When a window of a minute would open next, if the limit has yet to reopen and has not stalled. Others may take
+    /// every slot just after that, which rules out each guess.
+    fn next_minute(&self, timeline: &Timeline) -> f64 {
+        let first_refused = self.history.refusals.first().map_or(LONG_AGO, |first| first.sent);
+        let first_sent = timeline.sent.time(1.0).min(first_refused);
+        let has_reopened = self.history.calls_after(first_refused + 1_000.0) > 0.0;
+        let opens = |phase: f64| edge(self.last_refused, MINUTE_MS, phase) + MINUTE_MS + 2.0 * timeline.jitter_ms;
+        let at = opens(first_sent).min(opens(-self.hints.lead_ms - self.echo_ms / 2.0));
+        if has_reopened || at - first_refused > 2.1 * MINUTE_MS { NEVER } else { at }
     }
 
     fn likeliest(&self) -> Option<&Guess> {
