@@ -5,8 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, Input, Output, Time};
 
-const USUAL_ANSWER_BYTES: usize = 4_096;
-
 /// A step of one engine.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Request {
@@ -40,8 +38,8 @@ impl Engines {
             self.0.remove(&name);
         }
         let records = if lines { take_records(&mut step.outputs) } else { Vec::new() };
-        let mut answer = Vec::with_capacity(USUAL_ANSWER_BYTES);
-        serde_json::to_writer(&mut answer, &step).map_err(malformed)?;
+        let mut answer = serde_json::to_vec(&step).map_err(malformed)?;
+        answer.reserve(records.iter().map(|record| record.len() + 1).sum());
         for record in records {
             answer.push(b'\n');
             answer.extend_from_slice(record.as_bytes());
