@@ -141,7 +141,8 @@ impl Engine {
             local.outages.fault(call.ask.route, call.id, Fault::Answered, now);
         }
         local.shedding.review(&mut reading, &call, now);
-        let is_shed = reading.verdict != verdict && call.options.retries.or(call.target.profile.retries).is_none();
+        let given_retries = call.options.retries.or(call.target.profile.retries).or(most_retries);
+        let is_shed = reading.verdict != verdict && given_retries.is_none();
         for stated in reading.limits.iter().filter(|_| call.listen && verdict == Verdict::Success) {
             if account.warnings.low(stated, now) {
                 self.outbox.low(&call, stated, self.time);

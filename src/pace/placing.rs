@@ -1,5 +1,6 @@
 //! Which lane a route is in: how lanes are made, joined, left and forgotten.
 
+use super::blind::Newcomer;
 use super::block::Block;
 use super::flights::Berth;
 use super::lane::Lane;
@@ -51,18 +52,20 @@ impl Record {
         let (streak, apart, unserved) = (route.streak, route.apart, f64::from(route.unplaced + 1));
         let believed =
             states_limits || block.is_some() || streak.shows_a_limit() || self.laneless.streak.shows_a_limit();
+        let newcomer = Newcomer { streak, laneless: &self.laneless, unserved };
         let together = self.lanes.iter().position(|lane| {
             let same_refusal = match (lane.block, block) {
                 (Some(theirs), Some(ours)) => theirs.resembles(&ours),
                 (_, None) => report.now - lane.last_refused < TOGETHER_MS,
                 (None, Some(_)) => false,
             };
-            let is_explained = || lane.gauges.is_empty() && lane.blind.explains(answer, &self.laneless, unserved);
+            let is_explained = || lane.gauges.is_empty() && lane.blind.explains(answer, &newcomer);
             (same_refusal || believed && is_explained()) && !lane.closed && !apart && !states_limits
         });
         let place = together.or_else(|| believed.then(|| self.lane_for(ask, report.now)))?;
         self.routes.entry(ask, report.now).berth = self.lanes[place].berth();
-        self.lanes[place].blind.adopt(streak, &self.laneless, unserved, together.is_none(), report.now);
+        let newcomer = Newcomer { streak, laneless: &self.laneless, unserved };
+        self.lanes[place].blind.adopt(&newcomer, together.is_none(), report.now);
         Some(place)
     }
 

@@ -17,7 +17,7 @@ fn over_names(request: &mut Request, _: &mut Rng) {
     request.path = format!("/{}{}", letter(request.id), letter(request.id / 20));
 }
 
-fn over_two_counters(request: &mut Request, rng: &mut Rng) {
+pub fn over_two_counters(request: &mut Request, rng: &mut Rng) {
     request.counter = rng.usize(..2);
     request.path = format!("/{}", ROUTES[request.counter]);
 }
@@ -55,6 +55,17 @@ fn a_route_that_is_seldom_called_learns_no_limit_of_its_own() {
         let job = Job { shape, callers, one_way_ms: 5.0, ..under(kind, Tells::Nothing) };
         expect(&format!("{kind:?}, uneven routes, {callers} callers"), 7.0, 1.04, job);
     }
+}
+
+#[test]
+fn the_calls_of_a_healthy_route_do_not_pass_for_those_of_a_limited_one() {
+    let shape = |request: &mut Request, rng: &mut Rng| {
+        request.counter = usize::from(rng.usize(..3) > 0);
+        request.path = format!("/{}", ROUTES[request.counter]);
+    };
+    let job =
+        Job { shape, calls: 870, other_limits: Some(Vec::new()), ..sized(Kind::Fixed, Tells::Nothing, 40.0, 4_000.0) };
+    expect("a bare window beside a busy route", 3.0, 1.03, job);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use crate::limits::{means, sized, under};
+use crate::routes::over_two_counters;
 use crate::world::{Client, Job, KINDS, Kind, Limiter, Quirk, Tells};
 
 const RUNS: u64 = 200;
@@ -10,7 +11,7 @@ const RUNS: u64 = 200;
 /// A row's name, and its job for a run. The random numbers are seeded with the run's number.
 type Case = (&'static str, fn(&mut Rng) -> Job);
 
-const SLOW_OR_REFUSED: [Case; 9] = [
+const SLOW_OR_REFUSED: [Case; 10] = [
     ("Four processes that share no store, under an unstated window", |rng| {
         apart(4, under(pick(rng, &KINDS[..3]), pick(rng, &[Tells::Wait, Tells::Nothing])))
     }),
@@ -26,6 +27,11 @@ const SLOW_OR_REFUSED: [Case; 9] = [
         limits: vec![Limiter::new(Kind::Sliding, 10.0, 1_000.0), Limiter::new(Kind::Sliding, 100.0, 60_000.0)],
         tells: Tells::Nothing,
         ..Job::default()
+    }),
+    ("Two routes, each under an unstated window of its own (refusals of one)", |rng| Job {
+        shape: over_two_counters,
+        calls: 580,
+        ..under(pick(rng, &KINDS[..3]), pick(rng, &[Tells::Wait, Tells::Nothing]))
     }),
     ("64 callers and answers in 1 to 5 s, under a stated window that slides or opens at its first call", |rng| Job {
         callers: 64,

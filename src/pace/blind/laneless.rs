@@ -17,6 +17,23 @@ pub struct Laneless {
     pub history: History,
 }
 
+/// A route with no lane that has just been refused. Its calls are logged only together with those of all such routes.
+#[derive(Clone, Copy)]
+pub struct Newcomer<'a> {
+    pub streak: Streak,
+    pub laneless: &'a Laneless,
+    /// The refused call, and the route's others in flight.
+    pub unserved: f64,
+}
+
+impl Newcomer<'_> {
+    /// How many calls are logged for each that it served.
+    pub(super) fn step(&self) -> f64 {
+        let calls = self.laneless.history.calls_after(self.streak.start - 1.0) - self.unserved;
+        (calls / self.streak.served).max(1.0)
+    }
+}
+
 impl Laneless {
     /// `in_flight` is how many other calls are, here and below.
     pub fn sent(&mut self, now: f64, in_flight: u32) {

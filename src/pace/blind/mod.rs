@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use self::belief::Hints;
 use self::history::{History, Refusal, Run};
-pub use self::laneless::Laneless;
+pub use self::laneless::{Laneless, Newcomer};
 use self::model::Model;
 pub use self::streak::Streak;
 use self::toll::Toll;
@@ -48,10 +48,10 @@ pub struct Blind {
 
 impl Blind {
     /// Takes over the answers of a route that joins the lane. A new lane takes those of all routes if they show more.
-    pub fn adopt(&mut self, route: Streak, laneless: &Laneless, unserved: f64, is_new: bool, now: f64) {
+    pub fn adopt(&mut self, route: &Newcomer, is_new: bool, now: f64) {
         match &mut self.model {
-            Some(model) => model.join(&route, laneless, unserved, now),
-            None => self.streak = route.with_evidence_of(is_new.then_some(laneless.streak)),
+            Some(model) => model.join(route, now),
+            None => self.streak = route.streak.with_evidence_of(is_new.then_some(route.laneless.streak)),
         }
     }
 
@@ -78,9 +78,9 @@ impl Blind {
     }
 
     /// Whether it accounts for the refusal of a call that had no lane.
-    pub fn explains(&self, answer: &Answer, laneless: &Laneless, unserved: f64) -> bool {
+    pub fn explains(&self, answer: &Answer, route: &Newcomer) -> bool {
         answer.reading.verdict == Verdict::Throttled(Reach::Limit)
-            && self.model.as_ref().is_some_and(|model| model.explains(answer.report, laneless, unserved))
+            && self.model.as_ref().is_some_and(|model| model.explains(answer.report, route))
     }
 
     pub fn is_known(&self) -> bool {

@@ -221,15 +221,19 @@ impl Model {
         self.fit.iter_mut().for_each(|fit| fit.is_stale = true);
     }
 
-    /// When a window of a minute would open next, if the limit has yet to reopen and has not stalled. Others may take
-    /// every slot just after that, which rules out each guess.
+    /// When a window of a minute would open next, in the first two minutes of a limit that has yet to reopen. Others
+    /// may take every slot just after that, which rules out each guess, and would let the limit stall.
     fn next_minute(&self, timeline: &Timeline) -> f64 {
-        let first_refused = self.history.refusals.first().map_or(LONG_AGO, |first| first.sent);
+        let first_refused = self.first_refused();
         let first_sent = timeline.sent.time(1.0).min(first_refused);
         let has_reopened = self.history.calls_after(first_refused + 1_000.0) > 0.0;
         let opens = |phase: f64| edge(self.last_refused, MINUTE_MS, phase) + MINUTE_MS + 2.0 * timeline.jitter_ms;
         let at = opens(first_sent).min(opens(-self.hints.lead_ms - self.echo_ms / 2.0));
         if has_reopened || at - first_refused > 2.1 * MINUTE_MS { NEVER } else { at }
+    }
+
+    fn first_refused(&self) -> f64 {
+        self.history.refusals.first().map_or(LONG_AGO, |first| first.sent)
     }
 
     fn likeliest(&self) -> Option<&Guess> {
@@ -273,9 +277,10 @@ impl Model {
 
     fn timeline(&self, traffic: &Traffic, now: f64) -> Timeline {
         let mut history = self.history.clone();
-        let mut owed = 0.0;
+        let (mut owed, first_refused) = (0.0, self.first_refused());
         for run in history.runs.iter_mut().filter(|run| run.from < self.began && self.share < 0.8) {
-            owed += f64::from(run.calls) * self.share;
+            // Calls that went after it had closed were most likely other routes'.
+            owed += if run.from > first_refused { 0.0 } else { f64::from(run.calls) * self.share };
             run.calls = owed.round() as u32;
             owed -= f64::from(run.calls);
         }
