@@ -110,6 +110,13 @@ const limited = [
     tells: "wait",
     targets: { refused: 6, time: 1.05 },
   },
+  {
+    name: "routes-in-turn",
+    title: "The same, over four routes in turn",
+    tells: "wait",
+    call: (id) => ({ route: ROUTES[Math.floor(id / 75)] }),
+    targets: { refused: 10, time: 1.05 },
+  },
   { name: "nginx", title: "nginx, bare 429", ...nginx, targets: { refused: 3, time: 1.05 } },
   {
     name: "nginx-503",
