@@ -141,8 +141,7 @@ impl Engine {
             local.outages.fault(call.ask.route, call.id, Fault::Answered, now);
         }
         local.shedding.review(&mut reading, &call, now);
-        let given_retries = call.options.retries.or(call.target.profile.retries).or(most_retries);
-        let is_shed = reading.verdict != verdict && given_retries.is_none();
+        let is_shed = reading.verdict != verdict && call.given_retries().or(most_retries).is_none();
         for stated in reading.limits.iter().filter(|_| call.listen && verdict == Verdict::Success) {
             if account.warnings.low(stated, now) {
                 self.outbox.low(&call, stated, self.time);
@@ -164,8 +163,9 @@ impl Engine {
         let own_ms = match (ruling.retry, ruling.reason) {
             (false, reason) => Err(reason),
             _ if call.one_shot => Err(Reason::NotReplayable),
-            (_, Reason::RateLimited) => self.wait_after_refusal(&mut call, stated_ms),
-            _ if setback.is_shed => self.wait_after_refusal(&mut call, stated_ms),
+            (_, reason) if reason == Reason::RateLimited || setback.is_shed => {
+                self.wait_after_refusal(&mut call, stated_ms)
+            }
             _ => self.wait_after_fault(&mut call, setback.most_retries),
         };
         let least_ms = match own_ms {

@@ -139,8 +139,13 @@ impl Call {
         self.options.safe.unwrap_or(self.target.repeatable)
     }
 
+    /// The number of retries that its caller or its profile set.
+    pub fn given_retries(&self) -> Option<u32> {
+        self.options.retries.or(self.target.profile.retries)
+    }
+
     pub fn retries(&self) -> u32 {
-        self.options.retries.or(self.target.profile.retries).unwrap_or(RETRIES)
+        self.given_retries().unwrap_or(RETRIES)
     }
 
     /// What is left of the time that its own retries could take.

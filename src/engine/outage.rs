@@ -8,8 +8,8 @@ const SLOWEST_PROBE_MS: f64 = 1_000.0;
 const MEMORY_MS: f64 = 30_000.0;
 const SPARING_MS: f64 = 5_500.0;
 const MOST_ROUTES: usize = 64;
-/// An outage that ends sooner was chance, and few calls have piled up in it.
-const BRIEF_MS: f64 = 100.0;
+/// A run of faults that ends sooner was chance, and few calls have piled up in it.
+pub const BRIEF_MS: f64 = 100.0;
 
 /// How an attempt failed.
 #[derive(Clone, Copy, Default, PartialEq)]

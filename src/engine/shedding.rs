@@ -4,14 +4,15 @@
 //! after such an answer, since a guess must not do anything twice.
 
 use super::call::Call;
+use super::outage::BRIEF_MS;
 use crate::pace::NEVER;
 use crate::reading::{Reach, Reading, Verdict};
 
 /// A server has reopened if it serves a route after so many in a row, or after so many of its last 32 answers.
 const IN_A_ROW: u32 = 4;
 const OF_32: u32 = 12;
-/// A run of them that ends sooner is chance, and one that lasts longer is an outage.
-const CLOSURE_MS: std::ops::Range<f64> = 100.0..12_000.0;
+/// A run of them that lasts longer is an outage.
+const LONGEST_CLOSURE_MS: f64 = 12_000.0;
 /// It closes again with so many in five answers, within this time or half of that for which it was closed.
 const OF_5: u32 = 3;
 const SOON_MS: f64 = 1_000.0;
@@ -60,10 +61,10 @@ impl Shedding {
             }
         } else if reading.verdict == Verdict::Success {
             let closed_ms = now - self.closed_at;
-            let was_closed = self.recent.trailing_ones() >= IN_A_ROW && closed_ms >= CLOSURE_MS.start;
+            let was_closed = self.recent.trailing_ones() >= IN_A_ROW && closed_ms >= BRIEF_MS;
             let has_reopened = self.routes & route != 0 && (was_closed || self.recent.count_ones() >= OF_32);
             self.serves_first_attempts |= call.outcome.attempts == 1;
-            if has_reopened && self.serves_first_attempts && closed_ms < CLOSURE_MS.end {
+            if has_reopened && self.serves_first_attempts && closed_ms < LONGEST_CLOSURE_MS {
                 self.believed_until = self.believed_until.max(now + SOON_MS.max(closed_ms / 2.0));
             }
             self.recent <<= 1;
@@ -74,7 +75,7 @@ impl Shedding {
     }
 
     fn take_for_refusal(&mut self, reading: &mut Reading, now: f64) {
-        if self.doubt >= MOST_DOUBT || now - self.closed_at >= CLOSURE_MS.end {
+        if self.doubt >= MOST_DOUBT || now - self.closed_at >= LONGEST_CLOSURE_MS {
             (self.believed_until, reading.disproves_limit) = (now, true);
             return;
         }

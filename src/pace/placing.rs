@@ -60,7 +60,7 @@ impl Record {
                 (None, Some(_)) => false,
             };
             let is_explained = || lane.gauges.is_empty() && lane.blind.explains(answer, &newcomer);
-            (same_refusal || believed && is_explained()) && !lane.closed && !apart && !states_limits
+            !lane.closed && !apart && !states_limits && (same_refusal || believed && is_explained())
         });
         let place = together.or_else(|| believed.then(|| self.lane_for(ask, report.now)))?;
         self.routes.entry(ask, report.now).berth = self.lanes[place].berth();

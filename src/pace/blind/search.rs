@@ -107,7 +107,7 @@ impl<'a> Search<'a> {
             search.add(Family::One(Shape::Crowd), 0.05, 1);
         }
         for (seconds, share) in PERIODS {
-            search.add_windows(1_000.0 * f64::from(seconds), share.into(), -lead_ms - timeline.echo_ms / 2.0);
+            search.add_windows(1_000.0 * f64::from(seconds), share.into(), timeline.grid(lead_ms));
         }
         search.add(Family::Bucket, 0.35, 24);
         search.add_likely_buckets(known);
@@ -142,7 +142,6 @@ impl<'a> Search<'a> {
         (guesses, cost)
     }
 
-    /// `grid` is when a call is sent that reaches the server as its clock shows a whole hour.
     fn add_windows(&mut self, period: f64, share: f64, grid: f64) {
         let Timeline { history, has_lag, echo_ms, jitter_ms, .. } = self.timeline;
         for delayed in [false, true].into_iter().take(1 + usize::from(*has_lag)) {

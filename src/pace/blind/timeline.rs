@@ -103,6 +103,11 @@ impl Timeline {
         }
     }
 
+    /// When a call is sent that reaches the server as its clock, `lead_ms` ahead, shows a whole hour.
+    pub fn grid(&self, lead_ms: f64) -> f64 {
+        -lead_ms - self.echo_ms / 2.0
+    }
+
     /// The latest that a call can have been sent which the server counted before it refused this one.
     pub fn overtaken_until(&self, refusal: &Refusal) -> f64 {
         refusal.sent + (f64::from(refusal.trip_ms) - self.echo_ms).min(MOST_LAG_MS) + self.jitter_ms

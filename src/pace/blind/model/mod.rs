@@ -1,5 +1,6 @@
 //! An unstated limit: its history, what is believed of it, and when that lets a call go.
 
+mod closure;
 mod joining;
 
 use serde::{Deserialize, Serialize};
@@ -9,8 +10,7 @@ use super::guess::Guess;
 use super::history::{History, Refusal};
 use super::odds::{Odds, Scene};
 use super::outlook::quota;
-use super::rivals::Rivals;
-use super::shape::{Shape, edge};
+use super::shape::Shape;
 use super::timeline::Timeline;
 use crate::pace::traffic::Traffic;
 use crate::pace::{Hold, LONG_AGO, NEVER, Report, Turn};
@@ -33,8 +33,6 @@ const CALLS_FOR_RISK: f64 = 100.0;
 const FRESH_CALLS: f64 = 10.0;
 /// Calls that cannot wait for their turn go this far apart.
 const LONGEST_PAUSE_MS: f64 = 60_000.0;
-/// The commonest long window.
-const MINUTE_MS: f64 = 60_000.0;
 /// Refusals are taken to be random once that is this likely.
 const SURELY_NOISE: f64 = 0.9;
 
@@ -155,14 +153,8 @@ impl Model {
         if unsure >= 1.0 + 2.0 * served || unsure * odds.risk(until.max(now)) > self.most_risk(served, now) {
             return self.next_sure_at(now).map(|at| Hold::for_answer(at, reason));
         }
-        // If no guess fits well, as under two limits, probes get rarer the longer that it stays closed.
-        let fits_badly = self.likeliest().is_some_and(|guess| guess.volatility > 0.0);
-        if is_closed && fits_badly && fit.belief.rivals != Rivals::Likely {
-            let closed_ms = self.last_refused - self.history.runs.last().map_or(self.began, |run| run.to());
-            until = until.max(self.last_refused + (closed_ms / 5.0).min(LONGEST_PAUSE_MS));
-        }
         if is_closed {
-            until = until.min(self.next_minute(&timeline));
+            until = until.max(self.earliest_probe(&fit.belief)).min(self.next_minute(&timeline));
         }
         if until - now > turn.guessing_ms {
             until = until.min(since + LONGEST_PAUSE_MS);
@@ -219,17 +211,6 @@ impl Model {
         self.last_refused = self.last_refused.max(refusal.sent + f64::from(refusal.trip_ms));
         (self.hints.lead_ms, self.hints.is_crowd, self.assumed) = (lead_ms, is_crowd, None);
         self.fit.iter_mut().for_each(|fit| fit.is_stale = true);
-    }
-
-    /// When a window of a minute would open next, in the first two minutes of a limit that has yet to reopen. Others
-    /// may take every slot just after that, which rules out each guess, and would let the limit stall.
-    fn next_minute(&self, timeline: &Timeline) -> f64 {
-        let first_refused = self.first_refused();
-        let first_sent = timeline.sent.time(1.0).min(first_refused);
-        let has_reopened = self.history.calls_after(first_refused + 1_000.0) > 0.0;
-        let opens = |phase: f64| edge(self.last_refused, MINUTE_MS, phase) + MINUTE_MS + 2.0 * timeline.jitter_ms;
-        let at = opens(first_sent).min(opens(-self.hints.lead_ms - self.echo_ms / 2.0));
-        if has_reopened || at - first_refused > 2.1 * MINUTE_MS { NEVER } else { at }
     }
 
     fn first_refused(&self) -> f64 {
