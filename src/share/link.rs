@@ -187,6 +187,12 @@ impl Link {
         self.is_saving
     }
 
+    /// Whether the unwritten landings are routine and fresh, so that the calls which follow them can report them.
+    pub fn can_keep_landings(&self, now: f64) -> bool {
+        self.unwritten.first().is_some_and(|first| now - first.at < GATHER_MS.1)
+            && self.unwritten.iter().all(Landing::is_routine)
+    }
+
     /// Drops a saved landing whose reservation has expired, since its count is no news any more.
     pub fn drop_stale_landing(&mut self, now: f64) {
         if std::mem::take(&mut self.is_saving) {

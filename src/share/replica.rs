@@ -102,7 +102,7 @@ impl Replica {
     ) -> Option<Swap> {
         let now = self.now(local);
         self.waiting = demand.waiting > 0;
-        let alone = !self.is_sharing();
+        let (alone, only_flies) = (!self.is_sharing(), self.flying > 0 && !self.waiting);
         let mut draft = match &mut self.link {
             Some(link) if !alone => {
                 link.drop_stale_landing(local);
@@ -113,6 +113,7 @@ impl Replica {
                     || (demand.calls == 0 && link.unwritten.is_empty())
                     || (demand.calls == 0 && self.record.has_brief_lease(self.owner) && link.saves_landing(local))
                     || link.puts_off(local, demand)
+                    || (only_flies && link.can_keep_landings(local) && self.record.is_ample(now.record))
                 {
                     return None;
                 }

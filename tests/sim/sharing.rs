@@ -53,6 +53,13 @@ fn far_from_a_limit_a_lone_call_takes_one_write_and_the_limit_is_still_kept() {
 }
 
 #[test]
+fn far_from_a_limit_the_next_calls_of_a_pool_report_the_answers_before_them() {
+    let job = Job { limits: Vec::new(), calls: 3_000, callers: 8, work: (0.0, 100.0), ..fleet(1) };
+    let writes = job.run().store_writes;
+    assert!(writes < 3_300, "{writes} writes");
+}
+
+#[test]
 fn a_process_that_ends_with_an_answer_unreported_is_not_taken_for_killed() {
     // The second process retries calls long after the first has ended.
     let trouble = |request: &Request, _: f64, _: &mut Rng| {
