@@ -56,6 +56,8 @@ impl Record {
         }
         match ticket.number {
             0 if refused => self.laneless.refused(report, self.flights.total()),
+            // If it was a limit's refusal, it would pass for a slot that the limit gave.
+            0 if reading.may_be_shed => self.laneless.history.take_back(report.sent),
             0 => self.laneless.history.served(report),
             _ => {}
         }

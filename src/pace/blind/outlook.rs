@@ -130,8 +130,8 @@ impl<'a> Outlook<'a> {
         let delay_ms = match self.guess.shape {
             Shape::Crowd | Shape::Bucket { .. } => 0.0,
             _ if is_wide => 0.0,
-            // Halfway to the usual opening, it finds a shorter period too.
-            _ if self.scene.wait_ms == 0.0 || (self.quota < 3.0 && ahead_ms < 1_500.0) => ahead_ms / 2.0,
+            // Most of the way to the usual opening, it finds a shorter period too.
+            _ if self.scene.wait_ms == 0.0 || (self.quota < 3.0 && ahead_ms < 1_500.0) => 0.75 * ahead_ms,
             // A wait in whole seconds wastes least if the refusal comes whole seconds before that opening.
             _ if ahead_ms > 1_000.0 => past_multiple(ahead_ms, 1_000.0) + 2.0 * self.scene.timeline.jitter_ms,
             _ if ahead_ms > 0.4 * self.period || rests >= 2.0 => 0.0,

@@ -9,7 +9,10 @@ use super::timeline::Timeline;
 use crate::pace::NEVER;
 
 /// The lengths that people choose for windows, in seconds, each with its share of all windows.
-const PERIODS: [(f32, f32); 16] = [
+const PERIODS: [(f32, f32); 19] = [
+    (0.1, 0.01),
+    (0.25, 0.005),
+    (0.5, 0.025),
     (1.0, 0.24),
     (2.0, 0.12),
     (3.0, 0.05),
@@ -107,7 +110,7 @@ impl<'a> Search<'a> {
             search.add(Family::One(Shape::Crowd), 0.05, 1);
         }
         for (seconds, share) in PERIODS {
-            search.add_windows(1_000.0 * f64::from(seconds), share.into(), timeline.grid(lead_ms));
+            search.add_windows(f64::from(1_000.0 * seconds), share.into(), timeline.grid(lead_ms));
         }
         search.add(Family::Bucket, 0.35, 24);
         search.add_likely_buckets(known);
