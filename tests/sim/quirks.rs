@@ -57,6 +57,19 @@ fn a_limit_that_refuses_with_503_is_learnt() {
     for tells in [Tells::Wait, Tells::Nothing] {
         expect(&format!("a window with 503, {tells:?}"), 25.0, 1.1, shedding(under(Kind::Fixed, tells)));
     }
+    expect("nginx with 503 and no burst", 12.0, 1.25, shedding(sized(Kind::Bucket, Tells::Nothing, 1.0, 100.0)));
+}
+
+#[test]
+fn a_limit_that_counts_its_refusals_is_learnt() {
+    expect("HAProxy", 10.0, 1.15, under(Kind::Strict, Tells::Nothing));
+    expect("HAProxy, ten seconds", 10.0, 1.15, sized(Kind::Strict, Tells::Nothing, 20.0, 10_000.0));
+}
+
+#[test]
+fn two_calls_a_second_with_no_burst_are_not_taken_for_one() {
+    let job = Job { calls: 100, one_way_ms: 2.0, ..sized(Kind::Bucket, Tells::Nothing, 1.0, 500.0) };
+    expect("two a second with no burst", 12.0, 1.3, job);
 }
 
 #[test]

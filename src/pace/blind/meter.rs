@@ -53,10 +53,10 @@ impl<'a> Meter<'a> {
             }
             Shape::Sliding { period, .. } => curve.count(time - period),
             Shape::Fixed { period, phase } => curve.count(edge(time, period, phase)),
-            Shape::Weighted { period, phase } => {
+            Shape::Weighted { period, phase, .. } => {
                 let edge = edge(time, period, phase);
-                let older = curve.count(edge - period);
-                older + (curve.count(edge) - older) * (time - edge) / period
+                let older = self.count(curve, edge - period);
+                older + (self.count(curve, edge) - older) * (time - edge) / period - self.refusals_before(time)
             }
             Shape::Bucket { spacing } => (time - self.origin) / spacing,
             Shape::Crowd => calls,
@@ -94,10 +94,12 @@ impl<'a> Meter<'a> {
                 let last = counted.time(excess.ceil().min(sent)).max(from - 2.0 * period);
                 edge(last, period, phase) + period + 2.0 * self.timeline.jitter_ms
             }
-            Shape::Weighted { period, phase } => {
+            Shape::Weighted { period, phase, .. } => {
                 let edge = edge(from.max(counted.time(excess.ceil().min(sent)) - period), period, phase);
+                let refused = self.refusals_before(from + 1.0);
+                let (excess, total) = (excess + refused, sent + refused);
                 let within = |edge: f64| {
-                    let (start, end) = (counted.count(edge - period), counted.count(edge).min(sent));
+                    let (start, end) = (self.count(counted, edge - period), self.count(counted, edge).min(total));
                     (end >= excess).then(|| edge + period * ((excess - start) / (end - start).max(1e-9)).max(0.0))
                 };
                 within(edge).or(within(edge + period)).or(within(edge + 2.0 * period)).unwrap_or(NEVER)
@@ -106,5 +108,24 @@ impl<'a> Meter<'a> {
             Shape::Crowd => from,
         };
         at.max(from)
+    }
+
+    /// How many calls it had counted by `time`, served or not.
+    fn count(&self, curve: &Curve, time: f64) -> f64 {
+        curve.count(time) + self.refusals_before(time)
+    }
+
+    /// How many refused calls it had counted by `time`.
+    fn refusals_before(&self, time: f64) -> f64 {
+        let Shape::Weighted { counts_refusals: true, .. } = self.shape else { return 0.0 };
+        let mut count = 0.0;
+        for refusal in &self.timeline.history.refusals {
+            count += f64::from(refusal.count);
+            // The others that it stands for mostly came soon after the one before it.
+            if refusal.sent >= time {
+                return count - 1.0;
+            }
+        }
+        count
     }
 }

@@ -9,10 +9,7 @@ use super::timeline::Timeline;
 use crate::pace::NEVER;
 
 /// The lengths that people choose for windows, in seconds, each with its share of all windows.
-const PERIODS: [(f32, f32); 19] = [
-    (0.1, 0.01),
-    (0.25, 0.005),
-    (0.5, 0.025),
+const PERIODS: [(f32, f32); 16] = [
     (1.0, 0.24),
     (2.0, 0.12),
     (3.0, 0.05),
@@ -110,7 +107,7 @@ impl<'a> Search<'a> {
             search.add(Family::One(Shape::Crowd), 0.05, 1);
         }
         for (seconds, share) in PERIODS {
-            search.add_windows(f64::from(1_000.0 * seconds), share.into(), timeline.grid(lead_ms));
+            search.add_windows(1_000.0 * f64::from(seconds), share.into(), timeline.grid(lead_ms));
         }
         search.add(Family::Bucket, 0.35, 24);
         search.add_likely_buckets(known);
@@ -146,7 +143,7 @@ impl<'a> Search<'a> {
     }
 
     fn add_windows(&mut self, period: f64, share: f64, grid: f64) {
-        let Timeline { history, has_lag, echo_ms, jitter_ms, .. } = self.timeline;
+        let Timeline { history, sent, has_lag, echo_ms, jitter_ms, .. } = self.timeline;
         for delayed in [false, true].into_iter().take(1 + usize::from(*has_lag)) {
             let chance = share * if *has_lag { 0.075 } else { 0.15 };
             self.add(Family::One(Shape::Sliding { period, delayed }), chance, 1);
@@ -154,7 +151,12 @@ impl<'a> Search<'a> {
         }
         let leeway = 10.0 + echo_ms / 2.0;
         self.add(Family::Fixed { period, from: grid - leeway, to: grid + leeway }, 0.25 * share, 3);
-        self.add(Family::One(Shape::Weighted { period, phase: grid }), 0.06 * share, 1);
+        self.add(Family::One(Shape::Weighted { period, phase: grid, counts_refusals: false }), 0.06 * share, 1);
+        // HAProxy's windows follow on from the first call, and it states no wait.
+        if history.is_bare() {
+            let haproxy = Shape::Weighted { period, phase: sent.time(1.0), counts_refusals: true };
+            self.add(Family::One(haproxy), 0.15 * share, 1);
+        }
 
         // Off the clock's grid, an edge lies between the last closure's end and the call that got through.
         let leeway = leeway + jitter_ms + 10.0;

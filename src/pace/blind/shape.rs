@@ -12,7 +12,13 @@ pub enum Shape {
     /// The calls since the last edge. Edges are a period apart, and one is at `phase`.
     Fixed { period: f64, phase: f64 },
     /// As `Fixed`, plus the window before for the part of it that a sliding one would cover.
-    Weighted { period: f64, phase: f64 },
+    Weighted {
+        period: f64,
+        phase: f64,
+        /// Refused calls add to the load. No stored guess has this shape.
+        #[serde(skip)]
+        counts_refusals: bool,
+    },
     /// The calls that have not drained, at one in each `spacing`.
     Bucket { spacing: f64 },
     /// The calls in flight.
@@ -35,7 +41,7 @@ impl Shape {
     /// When it has room again, if others had used it all up at `time`.
     pub fn reopens(self, time: f64) -> f64 {
         match self {
-            Self::Fixed { period, phase } | Self::Weighted { period, phase } => edge(time, period, phase) + period,
+            Self::Fixed { period, phase } | Self::Weighted { period, phase, .. } => edge(time, period, phase) + period,
             _ => time + self.period(1.0),
         }
     }

@@ -26,7 +26,8 @@ impl Curve {
     pub fn new(runs: &[Run], delay: &dyn Fn(&Run) -> f64) -> Self {
         let mut last = Span { from: LONG_AGO, to: LONG_AGO, before: 0.0, total: 0.0 };
         let span = |run: &Run| {
-            let [from, to] = [run.from, run.to()].map(|time| (time + delay(run)).max(last.to));
+            let delay_ms = delay(run);
+            let (from, to) = ((run.from + delay_ms).max(last.to), (run.to() + delay_ms).max(last.to));
             last = Span { from, to, before: last.total, total: last.total + f64::from(run.calls) };
             last
         };
@@ -87,7 +88,8 @@ impl Timeline {
         let sent = Curve::new(runs, &|_| 0.0);
         let (mut early, mut next) = (sent.clone(), NEVER);
         for (span, run) in early.0.iter_mut().zip(runs).rev() {
-            [span.from, span.to] = [span.from, span.to].map(|time| (time - f64::from(run.blur_ms)).min(next));
+            let blur_ms = f64::from(run.blur_ms);
+            (span.from, span.to) = ((span.from - blur_ms).min(next), (span.to - blur_ms).min(next));
             next = span.from;
         }
         Self {

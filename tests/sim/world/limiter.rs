@@ -20,6 +20,8 @@ pub enum Kind {
     Restarted,
     /// The last fixed window counts for the part of it that a sliding one would still cover.
     Weighted,
+    /// HAProxy's: weighted, with windows that follow on from the first request. Refused requests count too.
+    Strict,
 }
 
 pub const KINDS: [Kind; 4] = [Kind::Fixed, Kind::FirstRequest, Kind::Sliding, Kind::Bucket];
@@ -97,10 +99,16 @@ impl Limiter {
                 self.used -= self.log.drain(..back).map(|entry| entry.1).sum::<f64>();
                 (self.used, self.log.front().map_or(now + self.window_ms, |entry| entry.0))
             }
-            Kind::Weighted => {
+            Kind::Weighted | Kind::Strict => {
                 if now >= self.reset_at {
-                    self.previous = if now < self.reset_at + self.window_ms { self.used } else { 0.0 };
-                    (self.reset_at, self.used) = (((now / self.window_ms).floor() + 1.0) * self.window_ms, 0.0);
+                    let was_idle = now >= self.reset_at + self.window_ms;
+                    let opened = match self.kind {
+                        Kind::Strict if was_idle => now,
+                        Kind::Strict => self.reset_at,
+                        _ => (now / self.window_ms).floor() * self.window_ms,
+                    };
+                    self.previous = if was_idle { 0.0 } else { self.used };
+                    (self.reset_at, self.used) = (opened + self.window_ms, 0.0);
                 }
                 (self.used + self.previous * (self.reset_at - now) / self.window_ms, self.reset_at)
             }
@@ -110,8 +118,10 @@ impl Limiter {
         let next_at = match self.kind {
             _ if short <= 1e-3 => now,
             Kind::Bucket | Kind::Drip => now + short * self.token_ms(),
-            Kind::Weighted if self.used + amount <= self.size => now + short * self.window_ms / self.previous,
-            Kind::Weighted => reset_at + (self.used + amount - self.size) * self.window_ms / self.used,
+            Kind::Weighted | Kind::Strict if self.used + amount <= self.size => {
+                now + short * self.window_ms / self.previous
+            }
+            Kind::Weighted | Kind::Strict => reset_at + (self.used + amount - self.size) * self.window_ms / self.used,
             _ => reset_at,
         };
         let reset_at = match self.kind {

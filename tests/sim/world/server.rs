@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use fastrand::Rng;
 
 use super::job::{Job, Request};
-use super::limiter::Limiter;
+use super::limiter::{Kind, Limiter};
 
 /// What a server says of its limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,7 +117,7 @@ impl<'a> Server<'a> {
         let next_at = room_at.max(self.banned_until);
         let refused = next_at > now || crowded;
         for limiter in self.limiters(request, now) {
-            if !refused {
+            if !refused || limiter.kind == Kind::Strict {
                 limiter.spend(now, amount(limiter, request));
             }
             if refused || quirk != Quirk::CountsOnlyInRefusals {
