@@ -86,6 +86,8 @@ pub struct Turn {
     pub waited_ms: f64,
     /// Other calls wait behind it.
     pub backlog: bool,
+    /// How many calls ahead of it were let go in this same instant.
+    pub just_let_go: usize,
     /// How often it has been sent before.
     pub earlier: u32,
 }

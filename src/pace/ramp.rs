@@ -13,6 +13,10 @@ const PATIENCE_MS: f64 = 330.0;
 /// The least time after each doubling until the next, so that a slow API has a hundred calls within half a second.
 /// The longest comes before the largest step, so that a refusal can prevent it.
 const PAUSES_MS: [f64; 5] = [30.0, 16.0, 14.0, 58.0, 500.0];
+/// A doubling is for the calls that have waited. Newer ones wait this long, in which those may show a limit.
+const NEWCOMER_MS: f64 = 200.0;
+/// A doubling lets so many calls go at a time, so that a busy process hears of a refusal before it sends the rest.
+const SLICE: usize = 16;
 const LAST_STEP: u8 = 30;
 /// The start lasts for so many answers, which have then earned at least so many calls in flight.
 const START: (f32, f32) = (100.0, 46.0);
@@ -36,7 +40,16 @@ impl Ramp {
             self.next_step_at = turn.now + PAUSES_MS[usize::from(self.step).min(PAUSES_MS.len() - 1)];
             self.step = (self.step + 1).min(LAST_STEP);
         }
-        self.is_full(in_flight).then(|| Hold::for_answer(due(self), Reason::WarmingUp))
+        let until = if self.is_full(in_flight) { due(self) } else { self.lends_room_at(in_flight, turn)? };
+        Some(Hold::for_answer(until, Reason::WarmingUp))
+    }
+
+    /// When a call may use room that time alone has made, if not at once.
+    fn lends_room_at(&self, in_flight: u32, turn: &Turn) -> Option<f64> {
+        let is_untried = self.answers < START.0 && turn.now < self.next_step_at + PATIENCE_MS;
+        let pause_ms = if is_untried { NEWCOMER_MS - turn.waited_ms } else { 0.0 };
+        let pause_ms = pause_ms.max(if turn.just_let_go < SLICE { 0.0 } else { 1.0 });
+        (pause_ms > 0.01 && f64::from(in_flight) + 1.0 > self.earned_room()).then_some(turn.now + pause_ms)
     }
 
     /// An answer that was no refusal or fault. One that states its limits, with no sign of others, counts for more.
@@ -78,6 +91,10 @@ impl Ramp {
 
     fn is_full(&self, in_flight: u32) -> bool {
         let by_time = FIRST_BY_TIME * f64::from(1u32 << self.step) - f64::from(self.answers);
-        f64::from(in_flight) + 1.0 > by_time.max(FIRST_BURST + f64::from(self.earned))
+        f64::from(in_flight) + 1.0 > by_time.max(self.earned_room())
+    }
+
+    fn earned_room(&self) -> f64 {
+        FIRST_BURST + f64::from(self.earned)
     }
 }

@@ -30,6 +30,8 @@ const TURN_MS: f64 = 1.5;
 const LONGEST_TURN_MS: f64 = 500.0;
 /// For each race that its writes lose, and at most, a process waits this long for more answers to report with the first.
 const GATHER_MS: (f64, f64) = (10.0, 20.0);
+/// Far from every limit, routine answers are kept this long for a later call's write.
+const KEEP_MS: f64 = 20.0;
 /// How often a process looks, at least and at most, whether the answer that it waits for came to another.
 const POLL_MS: (f64, f64) = (4.0, 1_000.0);
 
@@ -181,15 +183,24 @@ impl Link {
         self.routine_at.is_some_and(|at| now - at < BRIEF_LEASE_MS / 2.0)
     }
 
+    /// Whether the next exchange can wait. `is_brief` says that this process's reservation expires soon by itself, and
+    /// `is_ample` that no call waits and every limit is far off.
+    pub fn can_wait(&mut self, now: f64, demand: Demand, is_brief: bool, is_ample: impl FnOnce() -> bool) -> bool {
+        self.exchange.is_some()
+            || (demand.calls == 0 && (self.unwritten.is_empty() || (is_brief && self.saves_landing(now))))
+            || self.puts_off(now, demand)
+            || (self.can_keep_landings(now) && is_ample())
+    }
+
     /// Leaves a lone routine landing for the next write, if there is one.
-    pub fn saves_landing(&mut self, now: f64) -> bool {
+    fn saves_landing(&mut self, now: f64) -> bool {
         self.is_saving = self.unwritten.len() == 1 && self.carried.is_none() && self.is_in_routine(now);
         self.is_saving
     }
 
     /// Whether the unwritten landings are routine and fresh, so that the calls which follow them can report them.
-    pub fn can_keep_landings(&self, now: f64) -> bool {
-        self.unwritten.first().is_some_and(|first| now - first.at < GATHER_MS.1)
+    fn can_keep_landings(&self, now: f64) -> bool {
+        self.unwritten.first().is_some_and(|first| now - first.at < KEEP_MS)
             && self.unwritten.iter().all(Landing::is_routine)
     }
 
@@ -201,7 +212,7 @@ impl Link {
     }
 
     /// Whether to gather more before the next exchange. A process with no calls may never be stepped again.
-    pub fn puts_off(&mut self, now: f64, demand: Demand) -> bool {
+    fn puts_off(&mut self, now: f64, demand: Demand) -> bool {
         let pressed = demand.calls == 0 || demand.urgent || self.unwritten.iter().any(Landing::is_urgent);
         self.put_off = now < self.free_at() && !pressed;
         self.put_off

@@ -109,12 +109,8 @@ impl Replica {
                 if demand.calls == 0 {
                     link.rest();
                 }
-                if link.exchange.is_some()
-                    || (demand.calls == 0 && link.unwritten.is_empty())
-                    || (demand.calls == 0 && self.record.has_brief_lease(self.owner) && link.saves_landing(local))
-                    || link.puts_off(local, demand)
-                    || (only_flies && link.can_keep_landings(local) && self.record.is_ample(now.record))
-                {
+                let is_brief = self.record.has_brief_lease(self.owner);
+                if link.can_wait(local, demand, is_brief, || only_flies && self.record.is_ample(now.record)) {
                     return None;
                 }
                 if link.must_read(local, demand) {

@@ -45,3 +45,10 @@ fn processes_that_share_nothing_still_hold_back_when_answers_are_slow() {
     let job = Job { processes: 4, ..beside_a_neighbour() };
     expect("four processes, and answers in 0.6 s", 50.0, 1.10, taking(600.0, 64, job));
 }
+
+#[test]
+fn a_start_that_time_opens_does_not_send_every_caller_into_an_unstated_limit() {
+    for one_way_ms in [40.0, 60.0] {
+        expect("Retry-After only, far away", 6.0, 1.06, Job { one_way_ms, ..under(Kind::Fixed, Tells::Wait) });
+    }
+}

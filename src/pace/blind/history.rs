@@ -86,6 +86,11 @@ impl History {
         self.runs.iter().filter(|run| run.to() > time).map(|run| (part(run) * f64::from(run.calls)).ceil()).sum()
     }
 
+    /// When the last call that was not refused was sent.
+    pub fn last_sent(&self) -> Option<f64> {
+        self.runs.last().map(Run::to)
+    }
+
     /// The wait that its last refusal stated, or 0.
     pub fn last_wait_ms(&self) -> f64 {
         self.refusals.last().map_or(0.0, |last| last.wait_ms.into())

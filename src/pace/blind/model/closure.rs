@@ -17,7 +17,7 @@ impl Model {
         if !fits_badly || belief.rivals == Rivals::Likely {
             return LONG_AGO;
         }
-        let closed_ms = self.last_refused - self.history.runs.last().map_or(self.began, |run| run.to());
+        let closed_ms = self.last_refused - self.history.last_sent().unwrap_or(self.began);
         self.last_refused + (closed_ms / 5.0).min(LONGEST_PAUSE_MS)
     }
 

@@ -103,9 +103,8 @@ impl Model {
     /// Whether the limit seems to be gone, or has been out of use for long.
     pub fn is_obsolete(&self, now: f64) -> bool {
         // A small limit is seldom tested, so its calm means nothing while calls keep to it.
-        let last_sent = self.history.runs.last().map_or(LONG_AGO, |run| run.to());
         let is_untested = self.history.calls_after(self.last_refused) < TESTED_CALLS;
-        let calm_ms = now - self.last_refused.max(if is_untested { last_sent } else { LONG_AGO });
+        let calm_ms = now - self.last_refused.max(self.history.last_sent().filter(|_| is_untested).unwrap_or(LONG_AGO));
         calm_ms > MEMORY_MS.max(10.0 * self.period_ms().max(self.history.last_wait_ms()))
     }
 
