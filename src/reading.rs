@@ -126,3 +126,10 @@ pub struct Reading {
     /// The API's name for this request. Short, printable, and free of the call's credentials.
     pub request_id: Option<String>,
 }
+
+impl Reading {
+    /// Whether the server failed.
+    pub fn is_fault(&self) -> bool {
+        matches!(self.verdict, Verdict::Fault { .. })
+    }
+}

@@ -92,6 +92,24 @@ impl Record {
         Self { origin: earlier.origin.clone(), account: earlier.account, ..self }
     }
 
+    /// Appends how many faults each logged run of calls met, if any did.
+    pub fn write_faults(&self, bytes: &mut Vec<u8>) {
+        let start = bytes.len();
+        for runs in self.lanes.iter().map(|lane| lane.blind.runs()).chain([&self.laneless.history.runs[..]]) {
+            bytes.extend(runs.iter().map(|run| run.faults));
+        }
+        while bytes.len() > start && bytes.pop_if(|faults| *faults == 0).is_some() {}
+    }
+
+    /// Takes in what [`Record::write_faults`] wrote.
+    pub fn read_faults(&mut self, bytes: &[u8]) {
+        let mut counts = bytes.iter();
+        for runs in self.lanes.iter_mut().map(|lane| lane.blind.runs_mut()).chain([&mut self.laneless.history.runs[..]])
+        {
+            runs.iter_mut().zip(&mut counts).for_each(|(run, &faults)| run.faults = faults);
+        }
+    }
+
     /// Forgets the flights of a process beyond the number that it really has.
     pub fn limit_flights(&mut self, owner: u32, most: usize) {
         self.flights.limit(owner, most as u32);

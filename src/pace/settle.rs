@@ -33,9 +33,22 @@ impl Record {
             route.last_answered = report.now;
             route.unplaced = route.unplaced.saturating_sub(u32::from(!ticket.is_waived));
         }
-        match report.reading {
-            Some(reading) => self.learn(ask, ticket, report, reading),
-            None => self.ramp.faulted(),
+        if let Some(reading) = report.reading {
+            self.learn(ask, ticket, report, reading);
+        }
+        if report.reading.is_none_or(Reading::is_fault) {
+            self.note_fault(ask, ticket, report);
+        }
+    }
+
+    /// A call that met a fault must not pass for one that a limit let through.
+    fn note_fault(&mut self, ask: &Ask, ticket: &Ticket, report: &Report) {
+        self.ramp.faulted();
+        if ticket.number == 0 {
+            self.laneless.history.faulted(report.sent);
+        }
+        if let Some(place) = self.place_of(self.routes.berth_of(ask)) {
+            self.lanes[place].blind.faulted(ticket, report);
         }
     }
 
@@ -56,9 +69,7 @@ impl Record {
         }
         match ticket.number {
             0 if refused => self.laneless.refused(report, self.flights.total()),
-            // If it was a limit's refusal, it would pass for a slot that the limit gave.
-            0 if reading.may_be_shed => self.laneless.history.take_back(report.sent),
-            0 => self.laneless.history.served(report),
+            0 if !reading.is_fault() => self.laneless.history.served(report),
             _ => {}
         }
         let lane_block = place.map(|place| &mut self.lanes[place].block);
@@ -66,7 +77,7 @@ impl Record {
             (Some(block), None, _) => self.pause(ask.route, block, report.now),
             (Some(block), Some(Reach::Account), _) => block.impose(&mut self.block),
             (Some(block), _, Some(slot)) => block.impose(slot),
-            (None, None, _) if ticket.checks_block && !matches!(reading.verdict, Verdict::Fault { .. }) => {
+            (None, None, _) if ticket.checks_block && !reading.is_fault() => {
                 place.into_iter().for_each(|place| self.lanes[place].unblock());
                 self.block = None;
                 self.pauses.retain(|pause| pause.0 != ask.route);
@@ -75,11 +86,9 @@ impl Record {
         }
         if refused {
             self.ramp.refused(report.now);
-        } else if matches!(reading.verdict, Verdict::Fault { .. }) {
-            self.ramp.faulted();
         } else if reading.ends_outage {
             self.ramp.restart(report.now);
-        } else {
+        } else if !reading.is_fault() {
             let roomy = |lane: &Lane| {
                 !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))
             };

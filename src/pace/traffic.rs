@@ -5,6 +5,8 @@ use crate::reason::Reason;
 
 /// So much of a usual round trip may be the network's.
 const NETWORK_MS: f64 = 50.0;
+/// Opening a connection to a far server delays a call by up to so long, and its whole trip then takes up to so long.
+const CONNECTING_MS: (f64, f64) = (500.0, 800.0);
 /// Every call may have been counted this late.
 const LEAST_LAG_MS: f64 = 17.0;
 
@@ -56,6 +58,7 @@ impl Traffic {
 pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64) -> f64 {
     let round_trip = report.round_trip_ms();
     let usual = quickest_ms.map_or(0.0, |quickest| quickest.min(round_trip));
-    let most = if usual > window_ms / 4.0 || round_trip > window_ms / 3.0 { window_ms / 25.0 } else { window_ms / 3.0 };
+    let is_work = usual > window_ms / 4.0 || round_trip > (window_ms / 3.0).max(CONNECTING_MS.1);
+    let most = if is_work { window_ms / 25.0 } else { (window_ms / 3.0).max(CONNECTING_MS.0) };
     report.sent + (round_trip - 0.8 * usual).min(most) + 2.0
 }

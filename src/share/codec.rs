@@ -1,12 +1,11 @@
 //! A record as the text that stores hold: `holdoff`, the format's version, a colon, and base64 of a checksum and the
-//! record in postcard.
+//! record in postcard. Counts of faults may follow it, which earlier releases of this version pass over.
 //!
 //! Postcard has no field names, so any change to [`Record`] or what it holds needs a new version, and a migration from
 //! each released one. `tests/calls/stored.rs` opens a sample of each.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use serde::de::DeserializeOwned;
 
 use crate::pace::{Record, version_1};
 use crate::target::fingerprint;
@@ -31,6 +30,7 @@ pub fn encode(record: &Record) -> String {
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
     bytes.extend([0; 8]);
     let mut bytes = postcard::serialize_with_flavor(record, bytes).expect("a record is plain data");
+    record.write_faults(&mut bytes);
     let checksum = fingerprint(&[&bytes[8..]]);
     bytes[..8].copy_from_slice(&checksum.to_le_bytes());
     let mut text = format!("{MARK}{VERSION}:");
@@ -44,16 +44,23 @@ pub fn decode(text: &str) -> Result<Record, Unreadable> {
         text.strip_prefix(MARK).and_then(|rest| rest.split_once(':')).ok_or(Unreadable::Damaged)?;
     match version.parse::<u32>() {
         Ok(version) if version > VERSION => Err(Unreadable::Newer),
-        Ok(VERSION) => unpack(payload).ok_or(Unreadable::Damaged),
-        Ok(1) => unpack::<version_1::Record>(payload).map(Record::from).ok_or(Unreadable::Damaged),
-        _ => Err(Unreadable::Damaged),
+        version => version.ok().and_then(|version| unpack(version, payload)).ok_or(Unreadable::Damaged),
     }
 }
 
-fn unpack<T: DeserializeOwned>(payload: &str) -> Option<T> {
+fn unpack(version: u32, payload: &str) -> Option<Record> {
     let bytes = STANDARD_NO_PAD.decode(Some(payload).filter(|payload| payload.len() <= LONGEST)?).ok()?;
     let (checksum, record) = bytes.split_first_chunk()?;
-    (u64::from_le_bytes(*checksum) == fingerprint(&[record])).then(|| postcard::from_bytes(record).ok())?
+    match version {
+        _ if u64::from_le_bytes(*checksum) != fingerprint(&[record]) => None,
+        1 => postcard::from_bytes::<version_1::Record>(record).ok().map(Record::from),
+        VERSION => {
+            let (mut record, faults) = postcard::take_from_bytes::<Record>(record).ok()?;
+            record.read_faults(faults);
+            Some(record)
+        }
+        _ => None,
+    }
 }
 
 /// The key under which an account's record is stored.

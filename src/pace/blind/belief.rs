@@ -13,6 +13,8 @@ use crate::pace::NEVER;
 
 /// Guesses are searched for again once new answers have cost them this much.
 const MOST_DRIFT: f64 = 0.7;
+/// The other way of counting faults is taken up once it costs this much less.
+const CLEAR_LEAD: f64 = 0.5;
 /// A history that one shape explains costs less than this.
 const GOOD_FIT: f64 = 22.0;
 const DOUBT_PER_COST: f64 = 0.006;
@@ -43,6 +45,8 @@ pub struct Belief {
     pub guesses: Vec<Guess>,
     pub noise: f64,
     pub rivals: Rivals,
+    /// Calls that met a fault had passed the limiter first.
+    pub counts_faults: bool,
     /// The cost of all the guesses together.
     cost: f64,
     drift: f64,
@@ -50,7 +54,20 @@ pub struct Belief {
 
 impl Belief {
     pub fn new(guesses: Vec<Guess>) -> Self {
-        Self { guesses, noise: 0.0, rivals: Rivals::Unseen, cost: 0.0, drift: NEVER }
+        Self { guesses, noise: 0.0, rivals: Rivals::Unseen, counts_faults: false, cost: 0.0, drift: NEVER }
+    }
+
+    pub fn with_faults_counted_otherwise(&self) -> Self {
+        Self { counts_faults: !self.counts_faults, ..Self::new(Vec::new()) }
+    }
+
+    /// Whether its last update searched for guesses anew.
+    pub fn is_fresh(&self) -> bool {
+        self.drift == 0.0
+    }
+
+    pub fn fits_better_than(&self, other: &Self) -> bool {
+        self.cost + CLEAR_LEAD < other.cost
     }
 
     pub fn likeliest(&self) -> Option<&Guess> {

@@ -24,11 +24,14 @@ pub struct Run {
     pub trip_ms: u32,
     /// The most calls that were in flight with one of them, itself included.
     pub depth: u32,
+    /// Those of its calls that met a fault. They may never have reached the limiter. `share::codec` stores them apart.
+    #[serde(skip)]
+    pub faults: u8,
 }
 
 impl Run {
     pub fn new(from: f64, to: f64, calls: u32) -> Self {
-        Self { from, span_ms: (to - from) as f32, calls, blur_ms: 0, trip_ms: 0, depth: 0 }
+        Self { from, span_ms: (to - from) as f32, calls, blur_ms: 0, trip_ms: 0, depth: 0, faults: 0 }
     }
 
     pub fn to(&self) -> f64 {
@@ -43,6 +46,7 @@ impl Run {
             blur_ms: blur(self, even(ours - 1.0) - self.to()).max(blur(next, even(ours) - next.from)),
             trip_ms: self.trip_ms.max(next.trip_ms),
             depth: self.depth.max(next.depth),
+            faults: self.faults.saturating_add(next.faults),
             ..Run::new(self.from, next.to(), calls)
         }
     }
@@ -106,6 +110,10 @@ impl History {
         self.refusals.array_windows().any(|[one, next]| one.wait_ms != next.wait_ms)
     }
 
+    pub fn has_a_refusal_for_most_calls(&self) -> bool {
+        self.calls(|_| true) <= 1.5 * self.refusals.iter().map(|refusal| f64::from(refusal.count)).sum::<f64>()
+    }
+
     /// Whether the pause before a call was as long as one that has ended a closure.
     pub fn was_rested(&self, sent: f64) -> bool {
         let served_around = |time: f64| {
@@ -150,6 +158,12 @@ impl History {
     pub fn served(&mut self, report: &Report) {
         if let Some(place) = self.place_of(report.sent) {
             self.runs[place].trip_ms = self.runs[place].trip_ms.max((report.round_trip_ms() + 1.0) as u32);
+        }
+    }
+
+    pub fn faulted(&mut self, sent: f64) {
+        if let Some(place) = self.place_of(sent) {
+            self.runs[place].faults = self.runs[place].faults.saturating_add(1);
         }
     }
 

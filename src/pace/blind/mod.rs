@@ -83,6 +83,14 @@ impl Blind {
             && self.model.as_ref().is_some_and(|model| model.explains(answer.report, route))
     }
 
+    pub fn runs(&self) -> &[Run] {
+        self.model.as_ref().map_or(&[], |model| &model.history.runs)
+    }
+
+    pub fn runs_mut(&mut self) -> &mut [Run] {
+        self.model.as_mut().map_or(&mut [], |model| &mut model.history.runs)
+    }
+
     pub fn is_known(&self) -> bool {
         self.model.is_some()
     }
@@ -92,8 +100,7 @@ impl Blind {
         self.model.iter_mut().for_each(|model| model.refresh(traffic, now, self.is_wary));
         if let Some(model) = self.model.take_if(|model| model.is_noise()) {
             // A real limit that no guess fits, as after its rate has changed, is learnt anew.
-            self.streak =
-                if model.history().has_varied_waits() { Streak::default() } else { self.streak.after_noise() };
+            self.streak = if model.history.has_varied_waits() { Streak::default() } else { self.streak.after_noise() };
         }
         self.model.take_if(|model| model.is_obsolete(now));
     }
@@ -119,6 +126,10 @@ impl Blind {
         self.model.iter_mut().for_each(|model| model.served(report));
     }
 
+    pub fn faulted(&mut self, ticket: &Ticket, report: &Report) {
+        self.model.iter_mut().for_each(|model| model.faulted(report, ticket.number > 0));
+    }
+
     /// So many calls were served that were not reported.
     pub fn count_served(&mut self, calls: f64) {
         self.streak.served += calls;
@@ -133,7 +144,7 @@ impl Blind {
     #[inline(never)]
     pub fn refused(&mut self, ticket: &Ticket, answer: &Answer, wait_ms: f64, laneless: &Laneless, traffic: &Traffic) {
         let (report, had_lane) = (answer.report, ticket.number > 0);
-        self.toll.refused(ticket.earlier, report.sent, self.model.as_deref().map(Model::history));
+        self.toll.refused(ticket.earlier, report.sent, self.model.as_ref().map(|model| &model.history));
         if self.toll.explains(ticket.earlier) {
             self.model = None;
             return;

@@ -7,6 +7,7 @@ use super::history::History;
 /// An early attempt that is refused just after a retry was served is a sign of it. It is believed at so many.
 const BELIEVED: u8 = 8;
 /// A limit refuses a lone caller's first attempts too, but not after a rest, so such a refusal is so many signs.
+/// That holds only if most calls were refused, since a full bucket's retries also take turns with first attempts.
 const AFTER_REST: u8 = 4;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -35,7 +36,8 @@ impl Toll {
         if earlier >= self.retries.into() || history.is_some_and(History::has_varied_waits) {
             self.signs = 0;
         } else if was_served {
-            let signs = if history.is_none_or(|history| history.was_rested(sent)) { AFTER_REST } else { 1 };
+            let is_telling = |history: &History| history.was_rested(sent) && history.has_a_refusal_for_most_calls();
+            let signs = if history.is_none_or(is_telling) { AFTER_REST } else { 1 };
             self.signs = self.signs.saturating_add(signs);
         }
     }

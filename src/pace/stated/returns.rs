@@ -79,13 +79,17 @@ impl Gauge {
         }
     }
 
-    /// Whether a count lacks calls that a window as long as the span would hold. Slow answers come too late for a scout.
+    /// Whether a window has opened too soon after the last to be as long as the span, or a count lacks calls that such a
+    /// window would hold. Slow answers come too late for a scout.
     fn shows_a_shorter_window(&self, sight: &Sight) -> bool {
         let is_untested = self.stretch == 0.0 && self.refill.is_none() && self.stated_window_ms.is_none();
-        let may_be_rounded = self.span_ms > 1_000.0 && sight.is_rounded_date() && !sight.is_on_grid(self.span_ms);
+        let may_be_rounded = self.span_ms > 1_000.0 && sight.is_rounded_date();
         sight.reset.filter(|_| is_untested && may_be_rounded && self.unit == Unit::Requests).is_some_and(|reset| {
             let ours = self.ledger.between(reset.latest - self.span_ms + JOURNEY_MS, sight.sent - JOURNEY_MS);
-            ours > self.size - sight.remaining + 1.0
+            let used = self.size - sight.remaining;
+            let gap_ms = self.sight.and_then(|last| last.reset).map_or(0.0, |last| reset.latest - last.latest);
+            (used <= 1.0 && gap_ms > 500.0 && gap_ms < self.span_ms - 500.0)
+                || (ours > used + 1.0 && !sight.is_on_grid(self.span_ms))
         })
     }
 

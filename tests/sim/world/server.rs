@@ -36,6 +36,8 @@ pub enum Quirk {
     /// Its counts leave out the call that they answer.
     CountsLate,
     CountsOnlyInRefusals,
+    /// Its faults come after its limiter, so they spend a slot, and a call that is refused meets none.
+    CountsFaults,
     StatesItsWindow,
     SendsNoDate,
     /// So a wait of under a second is stated as 0.
@@ -99,7 +101,11 @@ impl<'a> Server<'a> {
         let Job { tells, quirk, .. } = *self.job;
         let headers = if quirk == Quirk::SendsNoDate { String::new() } else { format!("date: {date}\n") };
         let mut answer = Answer { status: 200, is_refusal: false, headers, work_ms: 0.0, wait_ms: 0.0 };
-        if let Some(status) = (self.job.trouble)(request, now - self.start, &mut self.rng) {
+        let trouble = (self.job.trouble)(request, now - self.start, &mut self.rng);
+        if let Some(status) = trouble.filter(|_| quirk != Quirk::CountsFaults || self.room_at(request, now) <= now) {
+            if quirk == Quirk::CountsFaults {
+                self.limiters(request, now).iter_mut().for_each(|limiter| limiter.spend(now, amount(limiter, request)));
+            }
             if status == 429 && tells == Tells::Wait {
                 answer.headers += "retry-after: 1\n";
                 answer.wait_ms = 1_000.0;

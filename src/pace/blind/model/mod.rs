@@ -38,7 +38,7 @@ const SURELY_NOISE: f64 = 0.9;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
-    history: History,
+    pub(super) history: History,
     /// Its history until this time is the account's, of which `share` is known to be this limit's.
     began: f64,
     share: f64,
@@ -92,10 +92,6 @@ impl Model {
         })
     }
 
-    pub fn history(&self) -> &History {
-        &self.history
-    }
-
     pub fn is_noise(&self) -> bool {
         self.fit.as_ref().is_some_and(|fit| fit.belief.noise > SURELY_NOISE)
     }
@@ -118,7 +114,18 @@ impl Model {
             self.fit.take().map_or((Belief::new(Vec::new()), NEVER), |fit| (fit.belief, fit.news_until));
         match self.assumed {
             Some(guess) => belief = Belief::new(vec![guess]),
-            None => belief.update(&self.timeline(traffic, now), &self.hints, has_strays),
+            None => {
+                let update =
+                    |belief: &mut Belief| belief.update(&self.timeline(belief, traffic, now), &self.hints, has_strays);
+                update(&mut belief);
+                if belief.is_fresh() && self.history.runs.iter().any(|run| run.faults > 0) {
+                    let mut other = belief.with_faults_counted_otherwise();
+                    update(&mut other);
+                    if other.fits_better_than(&belief) {
+                        belief = other;
+                    }
+                }
+            }
         }
         let (sent, unsure) = (self.history.calls(|_| true), self.unsure(traffic, now));
         self.fit = Some(Fit {
@@ -144,7 +151,7 @@ impl Model {
             return None;
         }
         // Every guess can be wrong, so after a refusal calls go one at a time, and then ever more.
-        let (timeline, unsure) = (self.timeline(traffic, now), self.unsure(traffic, now));
+        let (timeline, unsure) = (self.timeline(&fit.belief, traffic, now), self.unsure(traffic, now));
         let odds = self.odds(&fit.belief, &timeline, traffic, now);
         let served = (self.history.calls_after(self.last_refused) - unsure).max(0.0);
         let since = traffic.last_sent.max(self.last_refused);
@@ -167,7 +174,7 @@ impl Model {
 
     #[inline(never)]
     pub fn charge(&mut self, traffic: &Traffic, now: f64) {
-        let odds = |fit: &Fit| self.odds(&fit.belief, &self.timeline(traffic, now), traffic, now);
+        let odds = |fit: &Fit| self.odds(&fit.belief, &self.timeline(&fit.belief, traffic, now), traffic, now);
         let risk = self.fit.as_ref().map_or(0.0, |fit| odds(fit).risk(now));
         self.history.sent(now, traffic.in_flight + traffic.own_strangers + 1, MOST_RUNS);
         if let Some(fit) = &mut self.fit {
@@ -188,6 +195,12 @@ impl Model {
 
     pub fn served(&mut self, report: &Report) {
         self.history.served(report);
+    }
+
+    pub fn faulted(&mut self, report: &Report, had_lane: bool) {
+        if had_lane || report.sent <= self.began {
+            self.history.faulted(report.sent);
+        }
     }
 
     /// A call has been refused, for whatever reason. One that had no lane is logged only if it went before the model began.
@@ -255,8 +268,11 @@ impl Model {
         self.next_sure_at(now).filter(|_| awaits_news).unwrap_or(NEVER)
     }
 
-    fn timeline(&self, traffic: &Traffic, now: f64) -> Timeline {
+    fn timeline(&self, belief: &Belief, traffic: &Traffic, now: f64) -> Timeline {
         let mut history = self.history.clone();
+        for run in history.runs.iter_mut().filter(|_| !belief.counts_faults) {
+            run.calls = run.calls.saturating_sub(run.faults.into());
+        }
         let (mut owed, first_refused) = (0.0, self.first_refused());
         for run in history.runs.iter_mut().filter(|run| run.from < self.began && self.share < 0.8) {
             // Calls that went after it had closed were most likely other routes'.
