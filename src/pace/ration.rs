@@ -49,7 +49,7 @@ impl Ration {
     }
 
     pub fn settle(&mut self, ticket: &Ticket, report: &Report) {
-        let mut counted = super::traffic::counted_by(report, self.quickest_ms, self.per_ms);
+        let mut counted = super::traffic::counted_by(report, self.quickest_ms, self.per_ms, 0.0);
         let round_trip = report.round_trip_ms();
         if ticket.is_among_first {
             counted = counted.max(report.sent + round_trip.min(HANDSHAKE_MS));

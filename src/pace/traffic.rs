@@ -5,8 +5,6 @@ use crate::reason::Reason;
 
 /// So much of a usual round trip may be the network's.
 const NETWORK_MS: f64 = 50.0;
-/// Opening a connection to a far server delays a call by up to so long, and its whole trip then takes up to so long.
-const CONNECTING_MS: (f64, f64) = (500.0, 800.0);
 /// Every call may have been counted this late.
 const LEAST_LAG_MS: f64 = 17.0;
 
@@ -54,11 +52,12 @@ impl Traffic {
 }
 
 /// The time by which the server had counted a call. A round trip that took longer than usual may have spent the
-/// difference on its way there, but a slow server counts a call long before it answers.
-pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64) -> f64 {
+/// difference on its way there, but a slow server counts a call long before it answers. However short the window, a
+/// trip of up to `connecting_ms` does not show a slow server.
+pub fn counted_by(report: &Report, quickest_ms: Option<f64>, window_ms: f64, connecting_ms: f64) -> f64 {
     let round_trip = report.round_trip_ms();
     let usual = quickest_ms.map_or(0.0, |quickest| quickest.min(round_trip));
-    let is_work = usual > window_ms / 4.0 || round_trip > (window_ms / 3.0).max(CONNECTING_MS.1);
-    let most = if is_work { window_ms / 25.0 } else { (window_ms / 3.0).max(CONNECTING_MS.0) };
+    let longest = (window_ms / 3.0).max(connecting_ms);
+    let most = if usual > window_ms / 4.0 || round_trip > longest { window_ms / 25.0 } else { longest };
     report.sent + (round_trip - 0.8 * usual).min(most) + 2.0
 }

@@ -52,3 +52,9 @@ fn a_start_that_time_opens_does_not_send_every_caller_into_an_unstated_limit() {
         expect("Retry-After only, far away", 6.0, 1.06, Job { one_way_ms, ..under(Kind::Fixed, Tells::Wait) });
     }
 }
+
+#[test]
+fn a_window_of_a_second_allows_for_connections_to_a_far_server() {
+    let job = Job { one_way_ms: 60.0, ..sized(Kind::Sliding, Tells::Delay, 25.0, 1_000.0) };
+    expect("a far sliding window, over TLS", 1.0, 1.12, over_tls(job));
+}

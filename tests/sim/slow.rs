@@ -60,3 +60,9 @@ fn a_count_with_no_reset_does_not_hold_calls_for_answers_that_outlast_its_window
     let job = Job { calls: 200, ..sized(Kind::Fixed, Tells::Count, 19.0, 1_000.0) };
     expect("a count with no reset, and slow answers", 12.0, 1.3, taking(1_500.0, 32, job));
 }
+
+#[test]
+fn resets_a_second_apart_show_that_slow_answers_made_the_window_seem_longer() {
+    let job = Job { one_way_ms: 100.0, handshake_ms: 400.0, ..sized(Kind::Fixed, Tells::Epoch, 10.0, 1_000.0) };
+    expect("a far window of a second, and slow answers", 9.0, 1.27, taking(3_000.0, 32, job));
+}

@@ -1,7 +1,7 @@
 //! Limits that change, and limits that others spend too.
 
 use crate::limits::{beside_a_neighbour, expect, sized, under};
-use crate::world::{Client, Job, KINDS, Kind, Limiter, Tells};
+use crate::world::{Client, Job, KINDS, Kind, Limiter, Quirk, Tells};
 
 #[test]
 fn a_limit_that_changes_is_followed() {
@@ -104,5 +104,31 @@ fn an_unstated_window_that_an_earlier_job_had_partly_spent_is_soon_tried_further
     for tells in [Tells::Wait, Tells::Nothing] {
         let job = Job { spent_before: 0.7, ..under(Kind::FirstRequest, tells) };
         expect(&format!("a window that was partly spent, {tells:?}"), 6.0, 1.12, job);
+    }
+}
+
+#[test]
+fn faults_do_not_blur_a_limit_whether_or_not_it_counts_them() {
+    // Faults that are counted take 8% of the slots.
+    for (quirk, share) in [(Quirk::None, 1.0), (Quirk::CountsFaults, 1.087)] {
+        let failing = |job| Job { quirk, trouble: |_, _, rng| (rng.f64() < 0.08).then_some(502), ..job };
+        expect(
+            "faults, and a stated window",
+            1.0,
+            1.05 * share,
+            failing(sized(Kind::FirstRequest, Tells::Delay, 10.0, 1_000.0)),
+        );
+        expect("faults, and Retry-After only", 6.5, 1.14 * share, failing(under(Kind::Sliding, Tells::Wait)));
+        expect("faults, and a bare bucket", 6.5, 1.05 * share, failing(under(Kind::Bucket, Tells::Nothing)));
+        let fleet = Job { processes: 4, shared: true, ..under(Kind::Sliding, Tells::Wait) };
+        expect("faults, and one store", 6.5, 1.14 * share, failing(fleet));
+    }
+}
+
+#[test]
+fn a_full_bucket_is_not_taken_for_a_server_that_refuses_first_attempts() {
+    for seed in 1..=100 {
+        let job = Job { seed, one_way_ms: 5.0, work: (70.0, 130.0), ..under(Kind::Bucket, Tells::Nothing) };
+        assert!(job.run().refused <= 36, "seed {seed}");
     }
 }

@@ -10,6 +10,8 @@ const OTHERS_WINDOWS: f64 = 3.0;
 const OTHER_LIMIT: f64 = 4.0;
 /// A smaller limit cannot spare a slot, in case a count of nothing only means that its call was free.
 const LEAST_MISCOUNTED: f64 = 5.0;
+/// A trip that opens a connection to a far server takes up to so long.
+const CONNECTING_MS: f64 = 650.0;
 
 impl Gauge {
     /// Takes in an answer. Returns whether this limit accounts for a refusal.
@@ -31,12 +33,17 @@ impl Gauge {
         if answer.refused {
             self.ledger.refund(report.sent, charge.amount);
         }
+        let was_counted = !answer.refused && (self.counts_faults || !answer.reading.is_fault());
         if let Some(stated) = stated {
             self.read_count(stated, answer, &charge, traffic);
-        } else if let Some(sight) = self.sight.as_mut().filter(|sight| charge.mark > sight.mark && !answer.refused) {
+        } else if let Some(sight) = self.sight.as_mut().filter(|sight| charge.mark > sight.mark && was_counted) {
             sight.remaining = (sight.remaining - charge.amount).max(0.0);
         }
+        if let (0, Some(sight), None) = (self.flying as u64, self.sight, self.refill) {
+            self.trim_to(&sight, 0.0, report.now);
+        }
         if answer.refused && exhausted {
+            self.counts_faults |= !charge.borrowed && charge.witness.is_some();
             self.doubt(answer, &charge);
         }
         if let Some(window) = self.window_ms() {
@@ -94,7 +101,7 @@ impl Gauge {
         let report = answer.report;
         let see = |gauge: &Gauge| {
             let window_ms = gauge.window_ms().unwrap_or(NEVER);
-            let counted = counted_by(report, traffic.quickest_ms, window_ms);
+            let counted = counted_by(report, traffic.quickest_ms, window_ms, CONNECTING_MS);
             // Once slots have come back in time, and never late, a usual round trip was spent in the server.
             let is_trusted = gauge.confirmed && gauge.stretch == 0.0;
             let counted = if is_trusted { counted.min(traffic.likely_counted_by(report, window_ms)) } else { counted };
@@ -132,9 +139,6 @@ impl Gauge {
         let spent_again = sight.remaining < charge.amount && last.is_some_and(|last| !sight.resets_after(&last));
         let unenforced = !answer.refused && charge.borrowed && spent_again && self.refill.is_none();
         self.overdrawn = if unenforced { self.overdrawn.saturating_add(1) } else { 0 };
-        if let (0, Some(sight), None) = (self.flying as u64, self.sight, self.refill) {
-            self.trim_to(&sight, 0.0, report.now);
-        }
     }
 
     /// Lowers our own count to a sight's, and `overlap` more.

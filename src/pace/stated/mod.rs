@@ -94,6 +94,9 @@ pub struct Gauge {
     /// An answer has shown nothing as spent, so counts may leave out the call that they answer.
     #[serde(skip)]
     counts_late: bool,
+    /// A slot that its count had shown was refused, so a fault that shows no count may have spent one.
+    #[serde(skip)]
+    counts_faults: bool,
     /// The last answer showed more spending than the calls known to be under it.
     unexplained: bool,
     /// Calls that were served in a row although nothing remained.
@@ -131,13 +134,16 @@ impl Gauge {
             last_borrowed: LONG_AGO,
             others_until: LONG_AGO,
             counts_late: false,
+            counts_faults: false,
             unexplained: false,
             overdrawn: 0,
         }
     }
 
     pub fn inherit(&mut self, earlier: &Gauge) {
-        self.counts_late = earlier.counts_late && earlier.id == self.id;
+        if earlier.id == self.id {
+            (self.counts_late, self.counts_faults) = (earlier.counts_late, earlier.counts_faults);
+        }
     }
 
     pub fn follows(&self, stated: &StatedLimit) -> bool {
