@@ -1,12 +1,13 @@
 //! Reads what `curl -i` printed.
 
 use super::input::Answer;
-use crate::read::text::cut;
+use crate::read::text::{cut, replaced, split};
 use crate::read::value::is_token;
 
 /// The final answer, after any interim ones, redirects, challenges and proxies' greetings.
 pub fn last_answer(output: &str) -> Result<Answer, String> {
-    let output = without_styles(output.trim_start_matches('\u{feff}')).replace("\r\n", "\n").replace('\r', "\n");
+    let output = without_styles(output.trim_start_matches('\u{feff}'));
+    let output = replaced(&replaced(&output, "\r\n", "\n"), "\r", "\n");
     let mut lines = output.lines().peekable();
     // A shell's prompt or curl's progress meter may come first.
     let mut status = lines
@@ -35,10 +36,10 @@ pub fn last_answer(output: &str) -> Result<Answer, String> {
 
 /// On a terminal curl prints the names of headers in bold, which a recording of the session keeps.
 fn without_styles(output: &str) -> String {
-    let mut pieces = output.split("\u{1b}[");
+    let mut pieces = split(output, b'\x1b');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        plain += cut(piece, b'm').map_or(piece, |(_, rest)| rest);
+        plain += piece.strip_prefix('[').and_then(|style| cut(style, b'm')).map_or(piece, |(_, rest)| rest);
     }
     plain
 }

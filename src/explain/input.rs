@@ -8,6 +8,7 @@ use super::curl;
 use crate::config::node::Node;
 use crate::decide::Failure;
 use crate::profile::Profile;
+use crate::read::text::replaced;
 
 /// The last millisecond that a JavaScript date can hold.
 const LATEST_MS: u64 = 8_640_000_000_000_000;
@@ -92,7 +93,7 @@ fn headers(node: &Node) -> Result<String, String> {
     let mut lines = String::new();
     for (name, values) in node.entries()? {
         for value in values.members().iter().filter(|value| !value.value.is_null()) {
-            lines += &format!("{name}: {}", value.scalar()?).replace('\n', " ");
+            lines += &replaced(&format!("{name}: {}", value.scalar()?), "\n", " ");
             lines.push('\n');
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::headers::Headers;
 use crate::read::fields::Field;
+use crate::read::text::cut_out;
 use crate::read::time::SECOND_MS;
 
 /// A part of a request or an answer.
@@ -41,9 +42,9 @@ impl Source {
 
     /// The part of a text between `after` and `before`. None if it lacks `after`.
     pub fn trim<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let text = if self.after.is_empty() { text } else { text.split_once(self.after.as_str())?.1 };
-        let end = if self.before.is_empty() { None } else { text.find(self.before.as_str()) };
-        Some(text[..end.unwrap_or(text.len())].trim_ascii())
+        let text = if self.after.is_empty() { text } else { cut_out(text, &self.after)?.1 };
+        let ended = if self.before.is_empty() { None } else { cut_out(text, &self.before) };
+        Some(ended.map_or(text, |(kept, _)| kept).trim_ascii())
     }
 
     /// Every value that it has among some headers and the fields of a body.

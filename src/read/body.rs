@@ -4,6 +4,7 @@ use super::evidence::Evidence;
 use super::fields::Field;
 use super::name::{Figure, Name, Role};
 use super::prose;
+use super::text::cut_out;
 use super::time::{unit_ms, wait};
 use super::value::{flag, is_token, number};
 use super::words::{folded, is_among, position};
@@ -107,7 +108,7 @@ impl<'a> Body<'a> {
 
 /// The last name in a code such as `com.example#Throttled` or `https://example.com/problems/out-of-credit`.
 pub fn without_namespace(code: &str) -> &str {
-    let code = code.split_once(":http").map_or(code, |(name, _)| name).trim_end_matches('/');
+    let code = cut_out(code, ":http").map_or(code, |(name, _)| name).trim_end_matches('/');
     if is_token(code) { code.rsplit(['#', '/']).next().unwrap_or(code) } else { code }
 }
 

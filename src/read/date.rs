@@ -3,6 +3,7 @@
 use time::OffsetDateTime;
 use time::format_description::well_known::{Rfc2822, Rfc3339};
 
+use super::text::replaced;
 use super::time::SECOND_MS;
 use crate::reading::Moment;
 
@@ -44,7 +45,7 @@ fn as_rfc_3339(text: &str) -> Option<String> {
 fn as_rfc_2822(text: &str) -> Option<String> {
     let words: Vec<&str> = text.split_ascii_whitespace().take(7).collect();
     let words = match words[..] {
-        [_, day, time, zone] => [&day.replace('-', " "), time, zone].join(" "),
+        [_, day, time, zone] => [&replaced(day, "-", " "), time, zone].join(" "),
         [_, month, day, time, year] => [day, month, year, time, "GMT"].join(" "),
         [_, day, month, year, time, "UTC"] => [day, month, year, time, "GMT"].join(" "),
         [_, month, day, year, time, zone, ..] => [day, month, year, time, zone.strip_prefix("GMT")?].join(" "),

@@ -1,5 +1,6 @@
 //! What a header or a field is for, by the words of its name: in any order, with any prefix, hyphenated or not.
 
+use super::text::{holds, replaced};
 use super::time::{SECOND_MS, duration, unit_ms, window_ms};
 use super::words::{LONGEST_NAME, Words, is_among};
 use crate::reading::Unit;
@@ -187,14 +188,14 @@ fn separated(name: &str) -> Words {
     let mut parts = Vec::new();
     for mut word in Words::of(name).iter() {
         let start = parts.len();
-        if JOINED_AROUND.iter().any(|core| word.contains(core)) {
+        if JOINED_AROUND.iter().any(|core| holds(word, core)) {
             while let Some(last) = JOINED.split('|').find(|last| word.ends_with(last)) {
                 parts.insert(start, last.to_owned());
                 word = &word[..word.len() - last.len()];
             }
         }
         // What is left may still start with the subject, as in `ratelimitbysize`.
-        parts.insert(start, word.replace("ratelimit", "rate limit "));
+        parts.insert(start, replaced(word, "ratelimit", "rate limit "));
     }
     Words::of(&parts.join(" "))
 }

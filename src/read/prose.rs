@@ -1,6 +1,7 @@
 //! A wait that is stated only in a sentence.
 
 use super::date::date;
+use super::text::replaced;
 use super::time::{SECOND_MS, leading, leading_duration, unit_ms, wait};
 use super::words::is_among;
 use crate::reading::Moment;
@@ -37,7 +38,7 @@ fn leading_date(words: &[&str]) -> Option<Moment> {
     const LONGEST_DATE: usize = 6;
     (1..=words.len().min(LONGEST_DATE))
         .rev()
-        .find_map(|count| date(without_comma(&words[..count].join(" ").replace(" at ", " "))))
+        .find_map(|count| date(without_comma(&replaced(&words[..count].join(" "), " at ", " "))))
 }
 
 fn leading_delay(words: &[&str], link: &str) -> Option<Moment> {
@@ -50,7 +51,7 @@ fn leading_delay(words: &[&str], link: &str) -> Option<Moment> {
     }
     let count = SPELLED.iter().position(|spelled| is_among(first, spelled));
     let first = count.map_or_else(|| (*first).to_owned(), |count| (count + 1).to_string());
-    let text = format!("{first} {}", others.join(" ")).to_ascii_lowercase().replace(" more ", " ");
+    let text = replaced(&format!("{first} {}", others.join(" ")).to_ascii_lowercase(), " more ", " ");
     Some(leading_duration(&text)?.0)
 }
 

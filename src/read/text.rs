@@ -6,6 +6,27 @@ pub fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
     Some((&text[..at], &text[at + 1..]))
 }
 
+/// As `str::split_once`, for a short `part` that is not empty. The standard search adds a kilobyte to the wasm.
+pub fn cut_out<'a>(text: &'a str, part: &str) -> Option<(&'a str, &'a str)> {
+    let at = text.as_bytes().windows(part.len()).position(|bytes| bytes == part.as_bytes())?;
+    Some((&text[..at], &text[at + part.len()..]))
+}
+
+/// As `str::contains`, by [`cut_out`].
+pub fn holds(text: &str, part: &str) -> bool {
+    cut_out(text, part).is_some()
+}
+
+/// As `str::replace`, by [`cut_out`].
+pub fn replaced(mut text: &str, part: &str, by: &str) -> String {
+    let mut done = String::new();
+    while let Some((before, after)) = cut_out(text, part) {
+        done = done + before + by;
+        text = after;
+    }
+    done + text
+}
+
 /// As `str::split`, by [`cut`].
 pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);

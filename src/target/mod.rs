@@ -20,6 +20,7 @@ use crate::headers::Headers;
 use crate::profile::Profile;
 use crate::profile::pattern::Call;
 use crate::profile::source::{Place, Source};
+use crate::read::text::holds;
 
 /// A call, as its caller made it.
 #[derive(Clone, Copy, Debug)]
@@ -123,7 +124,7 @@ fn is_safe(profile: &Profile, call: Call) -> bool {
         None => matches!(call.method, "GET" | "HEAD" | "OPTIONS" | "TRACE" | "PUT" | "DELETE" | "QUERY"),
     };
     // A path that climbs ends up somewhere else than it says.
-    by_method || (profile.safe.name(call) && !call.path.contains("/.."))
+    by_method || (profile.safe.name(call) && !holds(call.path, "/.."))
 }
 
 /// The parts of a request in which a credential or a scope may be.

@@ -58,3 +58,15 @@ fn a_window_of_a_second_allows_for_connections_to_a_far_server() {
     let job = Job { one_way_ms: 60.0, ..sized(Kind::Sliding, Tells::Delay, 25.0, 1_000.0) };
     expect("a far sliding window, over TLS", 1.0, 1.12, over_tls(job));
 }
+
+#[test]
+fn a_bucket_of_three_is_not_taken_for_a_window_of_two_seconds() {
+    let job = Job { calls: 45, one_way_ms: 30.0, ..sized(Kind::Bucket, Tells::Epoch, 3.0, 1_000.0) };
+    expect("a bucket of three, over TLS", 6.0, 1.1, over_tls(job));
+}
+
+#[test]
+fn a_trailing_reset_is_noticed_although_the_first_call_of_each_window_goes_alone() {
+    let job = Job { calls: 100, one_way_ms: 10.0, ..sized(Kind::Trailing, Tells::Delay, 8.0, 2_000.0) };
+    expect("a trailing reset in whole seconds", 1.0, 1.1, job);
+}

@@ -57,7 +57,7 @@ impl Proportion {
         let seen = (used as f32, sight.span_ms as f32);
         (self.least, self.most) =
             (if seen < self.least { seen } else { self.least }, if seen > self.most { seen } else { self.most });
-        self.grew |= self.most.0 >= (1.2 * self.least.0).max(self.least.0 + 3.0) && self.most.1 > 1.1 * self.least.1;
+        self.grew |= self.most.0 >= (1.2 * self.least.0).max(self.least.0 + 2.0) && self.most.1 > 1.1 * self.least.1;
     }
 
     /// The least refill for each millisecond, if the idea holds. `expected` spares it the need for evidence.

@@ -10,7 +10,9 @@ impl Gauge {
     /// Once that has led to a refusal it is not believed again, since some servers only restart a timer at each call.
     pub(super) fn shows_a_trailing_reset(&self, sight: &Sight, base: &Sight) -> bool {
         let used = self.size - sight.remaining;
-        let has_moved = sight.resets_after(base) && (base.pending_at(sight.answered) || self.rounds_up);
+        let is_still_full = sight.remaining < 1.0 && !self.shows_others(sight.answered);
+        let has_moved =
+            sight.resets_after(base) && (base.pending_at(sight.answered) || self.rounds_up || is_still_full);
         let is_ours = |window: f64| self.ledger.since(sight.sent - SLACK * window) >= used;
         has_moved
             && sight.span_ms == base.span_ms

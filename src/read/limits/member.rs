@@ -1,7 +1,7 @@
 //! One member of a limit header's list: `100`, `32/40`, `100;w=60`, `remaining=3`, `"day";r=3;t=60`.
 
 use crate::read::name::Figure;
-use crate::read::text::cut;
+use crate::read::text::{cut, cut_out};
 use crate::read::time::{SECOND_MS, duration, moment, window_ms};
 use crate::read::value::{number, pieces, unquoted};
 use crate::reading::Moment;
@@ -74,7 +74,7 @@ impl<'a> Member<'a> {
     /// A count with its limit (`32/40`) or its window (`100/min`, `100 per hour`, `100:120`), or a window alone.
     #[inline(never)]
     fn set_pair(&mut self, figure: Figure, text: &str) -> Option<()> {
-        let Some((count, of)) = cut(text, b'/').or_else(|| cut(text, b':')).or_else(|| text.split_once(" per ")) else {
+        let Some((count, of)) = cut(text, b'/').or_else(|| cut(text, b':')).or_else(|| cut_out(text, " per ")) else {
             self.window_ms = Some(duration(text).filter(|window| figure == Figure::Limit && window.ms > 0.0)?.ms);
             return Some(());
         };
