@@ -62,7 +62,7 @@ fn a_window_of_a_second_allows_for_connections_to_a_far_server() {
 #[test]
 fn a_bucket_of_three_is_not_taken_for_a_window_of_two_seconds() {
     let job = Job { calls: 45, one_way_ms: 30.0, ..sized(Kind::Bucket, Tells::Epoch, 3.0, 1_000.0) };
-    expect("a bucket of three, over TLS", 6.0, 1.1, over_tls(job));
+    expect("a bucket of three, over TLS", 6.0, 1.07, over_tls(job));
 }
 
 #[test]
