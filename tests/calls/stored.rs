@@ -41,6 +41,18 @@ fn the_present_format_has_not_changed() {
 }
 
 #[test]
+fn counts_of_faults_follow_the_record_and_are_read_back() {
+    let sample = samples(2).into_iter().find(|sample| sample["name"] == "a learnt window").unwrap();
+    let mut record = decode(sample["value"].as_str().unwrap()).unwrap();
+    record.read_faults(&[0, 2, 1]);
+    let value = encode(&record);
+    let mut faults = Vec::new();
+    decode(&value).unwrap().write_faults(&mut faults);
+    assert_eq!(faults, [0, 2, 1]);
+    assert_eq!(limits_in(&value, sample["now"].as_f64().unwrap()).as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn what_version_1_learnt_still_paces_calls() {
     // The calls that go in the next four seconds, of as many as are let through. None is answered.
     for (name, expected) in [("a learnt window", 55..=69), ("a learnt rate", 55..=80), ("a long block", 0..=0)] {

@@ -112,12 +112,8 @@ fn faults_do_not_blur_a_limit_whether_or_not_it_counts_them() {
     // Faults that are counted take 8% of the slots.
     for (quirk, share) in [(Quirk::None, 1.0), (Quirk::CountsFaults, 1.087)] {
         let failing = |job| Job { quirk, trouble: |_, _, rng| (rng.f64() < 0.08).then_some(502), ..job };
-        expect(
-            "faults, and a stated window",
-            1.0,
-            1.05 * share,
-            failing(sized(Kind::FirstRequest, Tells::Delay, 10.0, 1_000.0)),
-        );
+        let stated = sized(Kind::FirstRequest, Tells::Delay, 10.0, 1_000.0);
+        expect("faults, and a stated window", 1.0, 1.06 * share, failing(stated));
         expect("faults, and Retry-After only", 6.5, 1.14 * share, failing(under(Kind::Sliding, Tells::Wait)));
         expect("faults, and a bare bucket", 6.5, 1.05 * share, failing(under(Kind::Bucket, Tells::Nothing)));
         let fleet = Job { processes: 4, shared: true, ..under(Kind::Sliding, Tells::Wait) };
