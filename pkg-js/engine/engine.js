@@ -28,7 +28,6 @@ export class Engine {
   /** @type {Output[]} The outputs for `ask`. */
   #replies = [];
   #awaited = 0;
-  #steppedAt = 0;
   #lastId = 0;
   /** @type {FinalizationRegistry<number>} */
   #collected = new FinalizationRegistry((client) => this.step((core) => core.close(client)));
@@ -85,24 +84,13 @@ export class Engine {
    */
   stepWhen(input, call) {
     const asker = this.#core;
-    const askedAt = this.#steppedAt;
     this.#awaited++;
     input.then((known) => {
       this.#awaited--;
       if (asker !== this.#core) this.step(undefined, call);
-      else if (call?.canBeBatched && this.#isUnderLoad(askedAt)) this.#batch(known);
+      else if (this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
       else this.step(known, call);
     });
-  }
-
-  /**
-   * Whether over a thousand answers come each second, by the one asked for at `askedAt`. Fewer leave CPU to spare, so
-   * a batch would only make them late.
-   *
-   * @param {number} askedAt
-   */
-  #isUnderLoad(askedAt) {
-    return this.#awaited > 0 && this.#awaited > this.#clock.now() - askedAt;
   }
 
   /**
@@ -151,8 +139,7 @@ export class Engine {
     this.#core ??= this.#store ? new (wasm().Engine)(true) : new (wasm().Engine)(false, Math.random() * 2 ** 53);
     for (const answer of this.#unread) answer(this.#core);
     input?.(this.#core);
-    this.#steppedAt = this.#clock.now();
-    const wakeAt = this.#core.step(this.#steppedAt, this.#clock.wall(), this);
+    const wakeAt = this.#core.step(this.#clock.now(), this.#clock.wall(), this);
     if (this.#unread.length > 0) this.#unread = [];
     this.#clock.setAlarm(wakeAt, this);
   }

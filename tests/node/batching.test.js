@@ -1,7 +1,7 @@
-// Under load, answers that come together are read together, at the end of the event loop's turn.
+// Answers that come together are read together, at the end of the event loop's turn.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertOutcome, client, rejection, seemUnderLoad } from "./support/client.js";
+import { assertOutcome, client, rejection } from "./support/client.js";
 import { ok, serve, throttle } from "./support/server.js";
 
 /** A client with one call that is never answered, and a function that gives its next call a real response. */
@@ -9,15 +9,14 @@ async function busyClient(t, answer) {
   const { url } = await serve(t, answer);
   const response = await globalThis.fetch(url);
   const answers = [];
-  seemUnderLoad(t);
-  const { fetch, store } = client({ maxWaitMs: 0, fetch: () => new Promise((resolve) => answers.push(resolve)) });
+  const { fetch } = client({ maxWaitMs: 0, fetch: () => new Promise((resolve) => answers.push(resolve)) });
   fetch(url);
   async function deliver() {
     answers[1](response);
     // Only promise callbacks run meanwhile, so the turn does not end.
     for (let hop = 0; hop < 20; hop++) await undefined;
   }
-  return { call: (init) => fetch(url, init), deliver, answers, store };
+  return { call: (init) => fetch(url, init), deliver, answers };
 }
 
 test("an answer does not wait for another call's, even under fake timers", async (t) => {
@@ -48,20 +47,3 @@ test("an abort in the same turn ends the call, and says that it was processed", 
   controller.abort();
   assertOutcome(await aborted, { ok: false, reason: "cancelled", processed: "yes" });
 });
-
-for (const [load, tripMs, isAtOnce] of [
-  ["heavy", 0, false],
-  ["light", 40, true],
-]) {
-  test(`under a ${load} load, an answer is read ${isAtOnce ? "at once" : "at the end of the turn"}`, async (t) => {
-    const { call, deliver, store } = await busyClient(t, ok);
-    let isServed = false;
-    const served = call().then(() => {
-      isServed = true;
-    });
-    store.advance(tripMs);
-    await deliver();
-    assert.equal(isServed, isAtOnce);
-    await served;
-  });
-}

@@ -16,12 +16,6 @@ export function client(options = {}) {
   return { fetch: createFetch({ store, onEvent: (event) => events.push(event), ...options }), store, events };
 }
 
-/** Stops the clock, so that answers seem to come as fast as they do under load. */
-export function seemUnderLoad(t) {
-  const now = performance.now();
-  t.mock.method(performance, "now", () => now);
-}
-
 export function rejection(promise) {
   return promise.then(
     () => assert.fail("the call did not reject"),
