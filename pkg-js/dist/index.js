@@ -694,10 +694,27 @@ async function exchangeWith(store, { exchange, key, expected, next, ttlMs }) {
   return (core) => core.storeFailed(exchange);
 }
 
+// pkg-js/engine/load.js
+var ANSWERS_PER_MS = 1;
+var BURST = 48;
+var Load = class {
+  #excess = 0;
+  #lastAt = 0;
+  get isHigh() {
+    return this.#excess > BURST;
+  }
+  /** @param {number} now */
+  countAnswer(now) {
+    this.#excess = Math.min(Math.max(this.#excess - (now - this.#lastAt) * ANSWERS_PER_MS, 0) + 1, 4 * BURST);
+    this.#lastAt = now;
+  }
+};
+
 // pkg-js/engine/engine.js
 var Engine = class {
   #clock;
   #store;
+  #load = new Load();
   /** @type {Core | undefined} */
   #core;
   /** @type {WeakSet<Client>} */
@@ -760,14 +777,16 @@ var Engine = class {
     this.#awaited++;
     input.then((known) => {
       this.#awaited--;
+      this.#load.countAnswer(this.#clock.now());
       if (asker !== this.#core) this.step(void 0, call);
-      else if (this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
+      else if (this.#load.isHigh && this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
       else this.step(known, call);
     });
   }
   /**
    * Leaves an answer until those of all ready sockets have come, or any step takes it along. Under load that saves a
    * quarter of a call's CPU, since the code of the engine, the callers and `fetch` each runs in a row, from the cache.
+   * It also makes each call of a batch wait for the others, which is a loss where the CPU has time to spare.
    *
    * @param {Input} answer
    */

@@ -6,6 +6,7 @@ import { served } from "../outcome.js";
 import { afterReads, inBrowser } from "../platform.js";
 import { Calls } from "./calls.js";
 import { exchangeWith } from "./exchange.js";
+import { Load } from "./load.js";
 import { retireWasm, wasm } from "./wasm.js";
 
 /**
@@ -18,6 +19,7 @@ import { retireWasm, wasm } from "./wasm.js";
 export class Engine {
   #clock;
   #store;
+  #load = new Load();
   /** @type {Core | undefined} */
   #core;
   /** @type {WeakSet<Client>} */
@@ -87,8 +89,9 @@ export class Engine {
     this.#awaited++;
     input.then((known) => {
       this.#awaited--;
+      this.#load.countAnswer(this.#clock.now());
       if (asker !== this.#core) this.step(undefined, call);
-      else if (this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
+      else if (this.#load.isHigh && this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
       else this.step(known, call);
     });
   }
@@ -96,6 +99,7 @@ export class Engine {
   /**
    * Leaves an answer until those of all ready sockets have come, or any step takes it along. Under load that saves a
    * quarter of a call's CPU, since the code of the engine, the callers and `fetch` each runs in a row, from the cache.
+   * It also makes each call of a batch wait for the others, which is a loss where the CPU has time to spare.
    *
    * @param {Input} answer
    */

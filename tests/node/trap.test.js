@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { HoldoffError, outcome } from "holdoff";
-import { assertOutcome, client, collectGarbage, rejection, times } from "./support/client.js";
+import { assertOutcome, client, clientUnderLoad, collectGarbage, rejection, times } from "./support/client.js";
 import { drop, ok, reply, serve, throttle } from "./support/server.js";
 
 let trapsToCome = 0;
@@ -101,7 +101,7 @@ test("a trap on the timer fails one call, and another store's calls never notice
 test("a trap on a batch of answers loses none of them, and sends none again", async (t) => {
   const held = [];
   const server = await serve(t, (response) => held.push(response));
-  const { fetch } = client({ limit: { concurrency: 3 } });
+  const { fetch } = await clientUnderLoad(t, { limit: { concurrency: 3 } });
   const calls = times(3, (id) => fetch(server.url, { method: "POST", body: `${id}` }));
   await server.received(3);
   trapNext();

@@ -16,6 +16,17 @@ export function client(options = {}) {
   return { fetch: createFetch({ store, onEvent: (event) => events.push(event), ...options }), store, events };
 }
 
+/** A client that has just had many answers `gapMs` apart. Its clock then stands, but for the waits that it skips. */
+export async function clientUnderLoad(t, { fetch = globalThis.fetch, ...options }, gapMs = 0.1) {
+  let now = 0;
+  t.mock.method(performance, "now", () => now);
+  let send = async () => new Response();
+  const made = client({ ...options, fetch: (input, init) => send(input, init) });
+  for (let call = 0; call < 100; call++, now += gapMs) await made.fetch("http://127.0.0.1/earlier");
+  send = fetch;
+  return made;
+}
+
 export function rejection(promise) {
   return promise.then(
     () => assert.fail("the call did not reject"),

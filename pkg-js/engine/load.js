@@ -1,0 +1,20 @@
+/** A call takes a few tenths of a millisecond of CPU, so more answers than this leave the process little to spare. */
+const ANSWERS_PER_MS = 1;
+/** So many more are a burst, and no steady load. */
+const BURST = 48;
+
+/** Whether answers come so fast that saving CPU is worth delaying them. */
+export class Load {
+  #excess = 0;
+  #lastAt = 0;
+
+  get isHigh() {
+    return this.#excess > BURST;
+  }
+
+  /** @param {number} now */
+  countAnswer(now) {
+    this.#excess = Math.min(Math.max(this.#excess - (now - this.#lastAt) * ANSWERS_PER_MS, 0) + 1, 4 * BURST);
+    this.#lastAt = now;
+  }
+}
