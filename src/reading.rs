@@ -99,6 +99,11 @@ impl Verdict {
             _ => None,
         }
     }
+
+    /// Whether the server failed.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Fault { .. })
+    }
 }
 
 /// Everything that holdoff takes from one answer.
@@ -125,11 +130,4 @@ pub struct Reading {
     pub code: Option<String>,
     /// The API's name for this request. Short, printable, and free of the call's credentials.
     pub request_id: Option<String>,
-}
-
-impl Reading {
-    /// Whether the server failed.
-    pub fn is_fault(&self) -> bool {
-        matches!(self.verdict, Verdict::Fault { .. })
-    }
 }

@@ -83,7 +83,7 @@ pub(crate) fn classify_with_evidence(
     let mut reading = Reading {
         verdict,
         wait: None,
-        may_be_shed: status == 503 && matches!(verdict, Verdict::Fault { .. }),
+        may_be_shed: status == 503 && verdict.is_fault(),
         disproves_limit: false,
         ends_outage: false,
         limits,

@@ -135,7 +135,7 @@ impl Engine {
             }
         }
         // A server that says when to come back needs no probe.
-        if !matches!(verdict, Verdict::Fault { .. }) {
+        if !verdict.is_fault() {
             reading.ends_outage = local.outages.answered(call.ask.route, now) && local.shedding.serves_first_attempts;
         } else if !head.counted && wait.is_none_or(|wait| wait.0 == 0.0) {
             local.outages.fault(call.ask.route, call.id, Fault::Answered, now);

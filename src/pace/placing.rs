@@ -38,7 +38,7 @@ impl Record {
             let route = self.routes.entry(ask, report.now);
             (route.berth, route.apart) = (Berth::Free, states_limits && !presumed);
         }
-        if reading.is_fault() && !states_limits {
+        if reading.verdict.is_fault() && !states_limits {
             return None;
         }
         let route = self.routes.entry(ask, report.now);

@@ -36,7 +36,7 @@ impl Record {
         if let Some(reading) = report.reading {
             self.learn(ask, ticket, report, reading);
         }
-        if report.reading.is_none_or(Reading::is_fault) {
+        if report.reading.is_none_or(|reading| reading.verdict.is_fault()) {
             self.note_fault(ask, ticket, report);
         }
     }
@@ -69,7 +69,7 @@ impl Record {
         }
         match ticket.number {
             0 if refused => self.laneless.refused(report, self.flights.total()),
-            0 if !reading.is_fault() => self.laneless.history.served(report),
+            0 if !reading.verdict.is_fault() => self.laneless.history.served(report),
             _ => {}
         }
         let lane_block = place.map(|place| &mut self.lanes[place].block);
@@ -77,7 +77,7 @@ impl Record {
             (Some(block), None, _) => self.pause(ask.route, block, report.now),
             (Some(block), Some(Reach::Account), _) => block.impose(&mut self.block),
             (Some(block), _, Some(slot)) => block.impose(slot),
-            (None, None, _) if ticket.checks_block && !reading.is_fault() => {
+            (None, None, _) if ticket.checks_block && !reading.verdict.is_fault() => {
                 place.into_iter().for_each(|place| self.lanes[place].unblock());
                 self.block = None;
                 self.pauses.retain(|pause| pause.0 != ask.route);
@@ -88,7 +88,7 @@ impl Record {
             self.ramp.refused(report.now);
         } else if reading.ends_outage {
             self.ramp.restart(report.now);
-        } else if !reading.is_fault() {
+        } else if !reading.verdict.is_fault() {
             let roomy = |lane: &Lane| {
                 !lane.gauges.is_empty() && lane.gauges.iter().all(|gauge| !gauge.shows_others(report.now))
             };

@@ -185,9 +185,15 @@ impl Link {
 
     /// Whether the next exchange can wait. `is_brief` says that this process's reservation expires soon by itself, and
     /// `is_ample` that no call waits and every limit is far off.
-    pub fn can_wait(&mut self, now: f64, demand: Demand, is_brief: bool, is_ample: impl FnOnce() -> bool) -> bool {
+    pub fn can_wait(
+        &mut self,
+        now: f64,
+        demand: Demand,
+        is_brief: impl Fn() -> bool,
+        is_ample: impl Fn() -> bool,
+    ) -> bool {
         self.exchange.is_some()
-            || (demand.calls == 0 && (self.unwritten.is_empty() || (is_brief && self.saves_landing(now))))
+            || (demand.calls == 0 && (self.unwritten.is_empty() || (is_brief() && self.saves_landing(now))))
             || self.puts_off(now, demand)
             || (self.can_keep_landings(now) && is_ample())
     }

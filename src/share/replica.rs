@@ -109,7 +109,7 @@ impl Replica {
                 if demand.calls == 0 {
                     link.rest();
                 }
-                let is_brief = self.record.has_brief_lease(self.owner);
+                let is_brief = || self.record.has_brief_lease(self.owner);
                 if link.can_wait(local, demand, is_brief, || only_flies && self.record.is_ample(now.record)) {
                     return None;
                 }

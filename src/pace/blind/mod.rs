@@ -127,7 +127,7 @@ impl Blind {
     }
 
     pub fn faulted(&mut self, ticket: &Ticket, report: &Report) {
-        self.model.iter_mut().for_each(|model| model.faulted(report, ticket.number > 0));
+        self.history_of(ticket, report).into_iter().for_each(|history| history.faulted(report.sent));
     }
 
     /// So many calls were served that were not reported.
@@ -137,7 +137,7 @@ impl Blind {
 
     /// A stated limit, or a cause that is no limit, has refused a call. It did not count.
     pub fn take_back(&mut self, ticket: &Ticket, report: &Report) {
-        self.model.iter_mut().for_each(|model| model.take_back(report, ticket.number > 0));
+        self.history_of(ticket, report).into_iter().for_each(|history| history.take_back(report.sent));
     }
 
     /// A refusal that no stated limit explains. `wait_ms` is the wait that it stated, or 0.
@@ -163,6 +163,10 @@ impl Blind {
         self.take_back(ticket, report);
         let refusal = Refusal::new(report, wait_ms, traffic.in_flight + traffic.own_strangers);
         self.model.iter_mut().for_each(|model| model.refused(refusal, answer.lead.0, is_crowd));
+    }
+
+    fn history_of(&mut self, ticket: &Ticket, report: &Report) -> Option<&mut History> {
+        self.model.as_mut()?.history_of(ticket, report)
     }
 
     /// Only calls with no lane are logged before there is a model. Others are taken to have gone evenly.

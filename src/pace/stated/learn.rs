@@ -33,7 +33,7 @@ impl Gauge {
         if answer.refused {
             self.ledger.refund(report.sent, charge.amount);
         }
-        let was_counted = !answer.refused && (self.counts_faults || !answer.reading.is_fault());
+        let was_counted = !answer.refused && (self.counts_faults || !answer.reading.verdict.is_fault());
         if let Some(stated) = stated {
             self.read_count(stated, answer, &charge, traffic);
         } else if let Some(sight) = self.sight.as_mut().filter(|sight| charge.mark > sight.mark && was_counted) {

@@ -13,7 +13,7 @@ use super::outlook::quota;
 use super::shape::Shape;
 use super::timeline::Timeline;
 use crate::pace::traffic::Traffic;
-use crate::pace::{Hold, LONG_AGO, NEVER, Report, Turn};
+use crate::pace::{Hold, LONG_AGO, NEVER, Report, Ticket, Turn};
 use crate::reason::Reason;
 
 const MOST_RUNS: usize = 64;
@@ -197,17 +197,9 @@ impl Model {
         self.history.served(report);
     }
 
-    pub fn faulted(&mut self, report: &Report, had_lane: bool) {
-        if had_lane || report.sent <= self.began {
-            self.history.faulted(report.sent);
-        }
-    }
-
-    /// A call has been refused, for whatever reason. One that had no lane is logged only if it went before the model began.
-    pub fn take_back(&mut self, report: &Report, had_lane: bool) {
-        if had_lane || report.sent <= self.began {
-            self.history.take_back(report.sent);
-        }
+    /// The history, if the call is in it. One that had no lane is logged only if it went before the model began.
+    pub fn history_of(&mut self, ticket: &Ticket, report: &Report) -> Option<&mut History> {
+        (ticket.number > 0 || report.sent <= self.began).then_some(&mut self.history)
     }
 
     pub fn refused(&mut self, refusal: Refusal, lead_ms: f64, is_crowd: bool) {
