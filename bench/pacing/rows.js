@@ -102,8 +102,9 @@ const limited = [
     targets: { refused: 1, time: 1.05 },
   },
   { name: "slow", title: "Stated window, answers in 1 to 5 s", ...slowAnswers },
-  // 32 callers who each wait 3 s for an answer seldom reach the limit.
-  { name: "slow-crowd", title: "The same, 100 at a time", ...slowAnswers, concurrency: 100 },
+  // 32 callers who each wait 3 s for an answer seldom reach the usual limit.
+  { name: "slow-tight", title: "The same, with half the limit", ...slowAnswers, limits: [limitOf(limiters.fixed, 15)] },
+  { name: "slow-crowd", title: "The usual limit, 100 at a time", ...slowAnswers, concurrency: 100 },
   {
     name: "retry-after",
     title: "`Retry-After` only",

@@ -21,7 +21,7 @@ pub fn plan(local: &mut Local, calls: &mut Calls, record: &mut Record, now: Now)
     while let Some((place, id)) = next_in_line(local, calls, now.local) {
         let Some(call) = calls.get_mut(&id) else { break };
         let outage = local.outages.of(call.ask.route, now.local);
-        let turn = turn_of(call, local, now, waiting > 1, plan.len());
+        let turn = turn_of(call, local, now, waiting - 1, plan.len());
         let parked = outage.and_then(|outage| {
             let probe = if probing { now.local + 1.0 } else { outage.next_probe };
             let until = probe.min(call.since.max(outage.since) + call.schedule_left_ms());
@@ -73,7 +73,7 @@ fn next_in_line(local: &Local, calls: &Calls, now: f64) -> Option<(usize, u64)> 
         .map(|((_, _, first), place)| (place, first.2))
 }
 
-fn turn_of(call: &Call, local: &Local, now: Now, backlog: bool, just_let_go: usize) -> Turn {
+fn turn_of(call: &Call, local: &Local, now: Now, behind: usize, just_let_go: usize) -> Turn {
     let patience_ms = if local.has_stalled(call, now.local) { 0.0 } else { call.patience_ms(now.local) };
     Turn {
         now: now.record,
@@ -81,7 +81,7 @@ fn turn_of(call: &Call, local: &Local, now: Now, backlog: bool, just_let_go: usi
         patience_ms,
         guessing_ms: (call.guesses_until() - now.local).min(patience_ms),
         waited_ms: now.local - call.since,
-        backlog,
+        behind,
         just_let_go,
         earlier: call.outcome.attempts,
     }

@@ -84,8 +84,8 @@ pub struct Turn {
     pub guessing_ms: f64,
     /// How long it has waited for it.
     pub waited_ms: f64,
-    /// Other calls wait behind it.
-    pub backlog: bool,
+    /// How many calls wait behind it.
+    pub behind: usize,
     /// How many calls ahead of it were let go in this same instant.
     pub just_let_go: usize,
     /// How often it has been sent before.

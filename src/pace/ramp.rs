@@ -8,15 +8,22 @@ use crate::reason::Reason;
 const FIRST_BURST: f64 = 4.0;
 /// Doubled at each step, this is how many calls may have gone, whatever their answers.
 const FIRST_BY_TIME: f64 = 3.25;
-/// Time opens the ramp only for a call that has waited this long, since by then most APIs have answered.
-const PATIENCE_MS: f64 = 330.0;
-/// The least time after each doubling until the next, so that a slow API has a hundred calls within half a second.
+/// The least time after each doubling until the next, so that calls which are overdue do not all go at once.
 /// The longest comes before the largest step, so that a refusal can prevent it.
-const PAUSES_MS: [f64; 5] = [30.0, 16.0, 14.0, 58.0, 500.0];
-/// A doubling is for the calls that have waited. Newer ones wait this long, in which those may show a limit.
-const NEWCOMER_MS: f64 = 200.0;
-/// A doubling lets so many calls go at a time, so that a busy process hears of a refusal before it sends the rest.
-const SLICE: usize = 16;
+const PAUSES_MS: [f64; 5] = [30.0, 16.0, 14.0, 56.0, 500.0];
+/// Time opens the ramp only for a call that has waited this long, and this much longer for each that it has let go.
+const PATIENCE_MS: (f64, f64) = (330.0, 4.0);
+/// The same before any answer. The server may be slow, and its refusal comes in time to stop calls that go one by one.
+const UNANSWERED_MS: (f64, f64) = (200.0, 10.0);
+/// So many can go one by one within half a second.
+const ONE_BY_ONE: f64 = 28.0;
+/// The longest that each half of a greater crowd waits, so that a refusal of the first can stop the second.
+const HALVES_MS: (f64, f64) = (390.0, 446.0);
+/// Time lets so many calls go at a time, this far apart, so that a busy process hears of a refusal before it sends the rest.
+const SLICE: (usize, f64) = (16, 1.0);
+/// A few calls that something else has held for so long, such as a lone refusal, still go one by one.
+const OVERDUE_MS: f64 = 500.0;
+const OVERDUE_SLICE: (usize, f64) = (1, 8.0);
 const LAST_STEP: u8 = 30;
 /// The start lasts for so many answers, which have then earned at least so many calls in flight.
 const START: (f32, f32) = (100.0, 46.0);
@@ -34,22 +41,42 @@ pub struct Ramp {
 
 impl Ramp {
     pub fn hold(&mut self, in_flight: u32, turn: &Turn) -> Option<Hold> {
-        let due = |ramp: &Self| ramp.next_step_at.max(turn.now + PATIENCE_MS - turn.waited_ms);
+        if f64::from(in_flight) + 1.0 <= self.earned_room() {
+            return None;
+        }
+        let waits_until = turn.now + self.wait_ms(in_flight, turn) - turn.waited_ms;
         // One step for each look, so that a busy process reads its answers before it opens up further.
-        if self.is_full(in_flight) && due(self) <= turn.now + 0.01 {
+        if self.is_full(in_flight) && self.next_step_at.max(waits_until) <= turn.now + 0.01 {
             self.next_step_at = turn.now + PAUSES_MS[usize::from(self.step).min(PAUSES_MS.len() - 1)];
             self.step = (self.step + 1).min(LAST_STEP);
         }
-        let until = if self.is_full(in_flight) { due(self) } else { self.lends_room_at(in_flight, turn)? };
-        Some(Hold::for_answer(until, Reason::WarmingUp))
+        let until = if self.is_full(in_flight) {
+            self.next_step_at.max(waits_until)
+        } else {
+            let is_untried = self.answers < START.0 && turn.now < self.next_step_at + PATIENCE_MS.0;
+            let is_overdue = is_untried && turn.waited_ms > OVERDUE_MS && (turn.behind as f64) < ONE_BY_ONE;
+            let (calls, pause_ms) = if is_overdue { OVERDUE_SLICE } else { SLICE };
+            let next_slice_at = turn.now + if turn.just_let_go < calls { 0.0 } else { pause_ms };
+            if is_untried { waits_until.max(next_slice_at) } else { next_slice_at }
+        };
+        (until > turn.now + 0.01).then(|| Hold::for_answer(until, Reason::WarmingUp))
     }
 
-    /// When a call may use room that time alone has made, if not at once.
-    fn lends_room_at(&self, in_flight: u32, turn: &Turn) -> Option<f64> {
-        let is_untried = self.answers < START.0 && turn.now < self.next_step_at + PATIENCE_MS;
-        let pause_ms = if is_untried { NEWCOMER_MS - turn.waited_ms } else { 0.0 };
-        let pause_ms = pause_ms.max(if turn.just_let_go < SLICE { 0.0 } else { 1.0 });
-        (pause_ms > 0.01 && f64::from(in_flight) + 1.0 > self.earned_room()).then_some(turn.now + pause_ms)
+    /// How long in all a call waits for room that no answer has earned.
+    fn wait_ms(&self, in_flight: u32, turn: &Turn) -> f64 {
+        let (first_ms, gap_ms) = if self.has_answers() { PATIENCE_MS } else { UNANSWERED_MS };
+        let ahead = (f64::from(in_flight) - self.earned_room()).max(0.0);
+        let behind = turn.behind as f64;
+        if turn.waited_ms + 0.01 < first_ms {
+            // More calls may yet come behind it.
+            first_ms
+        } else if !self.has_answers() && ahead + behind < ONE_BY_ONE {
+            // A process that has just started can be slow to read its first answer, so they go as late as they can.
+            first_ms + gap_ms * (ONE_BY_ONE - 1.0 - behind)
+        } else {
+            let is_in_first_half = behind.min(f64::from(START.0 - self.answers) / 2.0 - 0.5) >= f64::from(in_flight);
+            (first_ms + gap_ms * ahead).min(if is_in_first_half { HALVES_MS.0 } else { HALVES_MS.1 })
+        }
     }
 
     /// An answer that was no refusal or fault. One that states its limits, with no sign of others, counts for more.
@@ -67,12 +94,12 @@ impl Ramp {
 
     /// A limit has shown itself, so time alone is no reason to open up.
     pub fn refused(&mut self, now: f64) {
-        self.next_step_at = now + PATIENCE_MS;
+        self.next_step_at = now + PATIENCE_MS.0;
     }
 
     /// The server is back after an outage, and is as unknown as at first.
     pub fn restart(&mut self, now: f64) {
-        *self = Self { next_step_at: now + PATIENCE_MS, ..Self::default() };
+        *self = Self { next_step_at: now + PATIENCE_MS.0, ..Self::default() };
     }
 
     pub fn has_answers(&self) -> bool {

@@ -101,10 +101,10 @@ fn a_refusal_that_a_busy_process_reads_late_still_stops_most_of_a_doubling() {
     let mut desk = Desk::new(json!({}));
     let calls: Vec<u64> = (0..100).map(|_| desk.get()).collect();
     let sent = |desk: &Desk| calls.iter().filter(|&&call| !desk.sends(call).is_empty()).count();
-    while sent(&desk) <= 52 {
+    while sent(&desk) <= 50 {
         desk.pass(0.5);
     }
     desk.answer(calls[40], 429, "retry-after: 2");
     desk.pass(1_500.0);
-    assert_eq!(sent(&desk), 52 + 16);
+    assert_eq!(sent(&desk), 50 + 16);
 }

@@ -64,16 +64,8 @@ fn what_version_1_learnt_still_paces_calls() {
         let mut sent = 0;
         for now in (0..4_000).map(|ms| sample["now"].as_f64().unwrap() + f64::from(ms)) {
             let (patience_ms, guessing_ms) = (120_000.0, 120_000.0);
-            let turn = Turn {
-                now,
-                owner: 1,
-                patience_ms,
-                guessing_ms,
-                waited_ms: 0.0,
-                backlog: true,
-                just_let_go: 0,
-                earlier: 0,
-            };
+            let turn =
+                Turn { now, owner: 1, patience_ms, guessing_ms, waited_ms: 0.0, behind: 1, just_let_go: 0, earlier: 0 };
             sent += u32::from(matches!(record.admit(&ask, &turn), Admission::Go(_)));
         }
         assert!(expected.contains(&sent), "{name}: {sent}");

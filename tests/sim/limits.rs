@@ -91,7 +91,7 @@ fn a_stated_limit_is_kept_when_answers_are_slow_or_resets_are_poor() {
 fn slow_answers_to_a_crowd_hold_no_slot_past_its_window() {
     let slow =
         |callers, size, window_ms, work| Job { callers, work, ..sized(Kind::Fixed, Tells::Epoch, size, window_ms) };
-    expect("slow, more callers than slots", 6.0, 1.08, slow(32, 20.0, 2_000.0, (1_000.0, 5_000.0)));
+    expect("slow, more callers than slots", 2.0, 1.08, slow(32, 20.0, 2_000.0, (1_000.0, 5_000.0)));
     expect("slow, a crowd", 8.0, 1.10, slow(100, 30.0, 2_000.0, (1_000.0, 5_000.0)));
     expect("very slow, a crowd", 10.0, 1.08, Job { calls: 560, ..slow(105, 58.0, 5_000.0, (6_000.0, 18_000.0)) });
 }

@@ -66,3 +66,28 @@ fn resets_a_second_apart_show_that_slow_answers_made_the_window_seem_longer() {
     let job = Job { one_way_ms: 100.0, handshake_ms: 400.0, ..sized(Kind::Fixed, Tells::Epoch, 10.0, 1_000.0) };
     expect("a far window of a second, and slow answers", 9.0, 1.27, taking(3_000.0, 32, job));
 }
+
+#[test]
+fn the_start_meets_a_slow_servers_limit_one_call_at_a_time() {
+    for (size, window_ms) in [(5.0, 1_000.0), (15.0, 2_000.0), (20.0, 4_000.0), (30.0, 10_000.0)] {
+        for tells in [Tells::Epoch, Tells::Delay] {
+            let job = Job { work: (1_000.0, 5_000.0), ..sized(Kind::Fixed, tells, size, window_ms) };
+            expect(&format!("slow answers, {size} in {window_ms} ms, {tells:?}"), 2.0, 1.10, job);
+        }
+    }
+}
+
+#[test]
+fn slow_answers_do_not_make_a_window_seem_a_second_shorter() {
+    let job = |seed, size, window_ms| Job {
+        seed,
+        work: (1_000.0, 5_000.0),
+        ..sized(Kind::Fixed, Tells::Epoch, size, window_ms)
+    };
+    // In the first, a refusal's wait ends after its reset. In the second, the first resets are nearer than the window.
+    let far_crowd = Job { callers: 64, calls: 285, one_way_ms: 30.0, ..job(569, 45.0, 3_000.0) };
+    for job in [Job { calls: 307, ..job(28, 10.0, 2_000.0) }, far_crowd] {
+        let refused = job.run().refused;
+        assert!(refused < job.calls / 10, "seed {}: {refused} refused", job.seed);
+    }
+}

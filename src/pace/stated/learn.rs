@@ -111,7 +111,11 @@ impl Gauge {
         // A refusal whose reset has passed.
         self.truncates |=
             answer.refused && first_look.reset.is_some() && first_look.span_ms == 0.0 && first_look.remaining < 1.0;
-        self.span_ms = self.span_ms.max(see(self).span_ms);
+        let span_ms = see(self).span_ms;
+        if span_ms > self.span_ms {
+            // Whatever showed that the window is shorter than the old span was wrong.
+            (self.span_ms, self.rounds_up) = (span_ms, false);
+        }
         let sight = see(self);
         self.spread_if_carried_over(&sight);
         if !answer.refused {

@@ -65,7 +65,9 @@ impl Gauge {
         let trails = sight.span_ms >= 0.95 * self.span_ms - sight.rounding_ms();
         match base.timing_of(answer, sight.counted) {
             Timing::Late => self.base = None,
-            Timing::WithinRounding if self.span_ms > 1_000.0 => self.rounds_up |= base.is_rounded_date(),
+            Timing::WithinRounding if self.span_ms > 1_000.0 => {
+                self.rounds_up |= base.is_rounded_date() && (!is_slow(answer) || sight.resets_after(&base))
+            }
             Timing::WithinRounding if !charge.scout => self.base = None,
             // A one-second window can end just after a run begins, but not twice in a row.
             Timing::WithinRounding if used <= 1.0 && !base.is_rounded_date() && !self.rolling => self.rolling = true,
@@ -87,7 +89,9 @@ impl Gauge {
         sight.reset.filter(|_| is_untested && may_be_rounded && self.unit == Unit::Requests).is_some_and(|reset| {
             let ours = self.ledger.between(reset.latest - self.span_ms + JOURNEY_MS, sight.sent - JOURNEY_MS);
             let used = self.size - sight.remaining;
-            let gap_ms = self.sight.and_then(|last| last.reset).map_or(0.0, |last| reset.latest - last.latest);
+            let gap_ms = self.sight.and_then(|last| sight.dated_after_ms(&last)).unwrap_or(0.0);
+            // An answer that was overtaken shows it too, unless its window may slide.
+            let gap_ms = if reset.latest < sight.sent + self.span_ms { gap_ms.abs() } else { gap_ms };
             (used <= 1.0 && gap_ms > 500.0 && gap_ms < self.span_ms - 500.0)
                 || (ours > used + 1.0 && !sight.is_on_grid(self.span_ms))
         })

@@ -91,10 +91,15 @@ impl Sight {
         self.reset.and_then(|reset| reset.date).is_some_and(|date| past_multiple(date, window_ms) == 0.0)
     }
 
+    /// How far its reset is after the other's, if both are dates. A refusal's wait can move `latest`, but not these.
+    pub fn dated_after_ms(&self, other: &Sight) -> Option<f64> {
+        Some(self.reset?.date? - other.reset?.date?)
+    }
+
     /// Whether this sight's reset is surely later than the other's.
     pub fn resets_after(&self, other: &Sight) -> bool {
-        self.reset.zip(other.reset).is_some_and(|(ours, theirs)| match ours.date.zip(theirs.date) {
-            Some((ours, theirs)) => ours > theirs + 10.0,
+        self.reset.zip(other.reset).is_some_and(|(ours, theirs)| match self.dated_after_ms(other) {
+            Some(ms) => ms > 10.0,
             None => ours.earliest + 10.0 >= theirs.latest && ours.latest > theirs.latest + 10.0,
         })
     }

@@ -101,7 +101,7 @@ impl Gauge {
             // Slots that stay in a bucket are not lost, so a reserve against error costs next to nothing.
             let reserve = if others || !is_known { self.size / 4.0 } else { (self.size / 10.0).min(2.0 * amount) };
             let wanted = (amount + reserve).min(self.size);
-            if turn.backlog && room.left() < wanted {
+            if turn.behind > 0 && room.left() < wanted {
                 return Some(Hold::guess(self.turn_for(wanted, room, now), Reason::Paced));
             }
         }
@@ -120,7 +120,9 @@ impl Gauge {
             }
         } else if let Some(window) = self.window_ms().filter(|_| room.seen < amount && traffic.in_flight > 0) {
             // Even a slow server refuses quickly, which shows that its window is longer than it seemed.
-            let until = self.ledger.reaches(now - window, 1e-3) + LEAD_MS.min(window / 8.0);
+            // Until it is confirmed, the last calls of the window before do not count as having led.
+            let from = now - if self.confirmed { window } else { window / 2.0 };
+            let until = self.ledger.reaches(from, 1e-3) + LEAD_MS.min(window / 8.0);
             if until > now && until < NEVER {
                 return Some(Hold::guess(until, Reason::Paced));
             }
@@ -128,7 +130,7 @@ impl Gauge {
         if !self.is_last_slot(room, amount, now) {
             return None;
         }
-        let wanted = turn.backlog || traffic.in_flight > 0 || self.last_borrowed > LONG_AGO;
+        let wanted = turn.behind > 0 || traffic.in_flight > 0 || self.last_borrowed > LONG_AGO;
         let until = match self.scout_at(now).filter(|_| wanted) {
             Some(_) if can_wait => return Some(traffic.await_answer(now)),
             Some(at) => at,
