@@ -40,7 +40,7 @@ pub fn may_turn_on_body(status: u16) -> bool {
 impl Facts<'_> {
     #[inline(never)]
     fn failure(&self) -> Finding {
-        let codes: Vec<&str> = self.head.code.iter().chain(&self.body.codes).copied().collect();
+        let codes = [self.head.code.as_slice(), &self.body.codes].concat();
         let labels = [&self.head.labels[..], &self.body.labels[..]].concat();
         let sayings = Sayings::new(&codes, &self.body.messages, &labels);
         match self.sign_of_refusal(&sayings) {

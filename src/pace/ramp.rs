@@ -54,8 +54,8 @@ impl Ramp {
             self.next_step_at.max(waits_until)
         } else {
             let is_untried = self.answers < START.0 && turn.now < self.next_step_at + PATIENCE_MS.0;
-            let is_overdue = is_untried && turn.waited_ms > OVERDUE_MS && (turn.behind as f64) < ONE_BY_ONE;
-            let (calls, pause_ms) = if is_overdue { OVERDUE_SLICE } else { SLICE };
+            let is_overdue = turn.waited_ms > OVERDUE_MS && turn.behind < ONE_BY_ONE as usize;
+            let (calls, pause_ms) = if is_untried && is_overdue { OVERDUE_SLICE } else { SLICE };
             let next_slice_at = turn.now + if turn.just_let_go < calls { 0.0 } else { pause_ms };
             if is_untried { waits_until.max(next_slice_at) } else { next_slice_at }
         };

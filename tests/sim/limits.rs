@@ -283,3 +283,10 @@ fn a_wrong_clock_does_no_harm() {
         expect(&format!("a clock {skew_ms} ms ahead"), 2.0, 1.05, Job { skew_ms, ..Job::default() });
     }
 }
+
+#[test]
+fn a_guess_that_was_refused_at_its_edge_is_not_tried_there_in_every_window() {
+    let jobs = [101, 106, 110, 113, 115, 123].map(|seed| Job { seed, ..under(Kind::Fixed, Tells::Wait) });
+    let (refused, _) = means("a window of 2 s that looks like one of 1 s", &jobs, Client::Holdoff);
+    assert!(refused < 4.7, "{refused}% refused");
+}

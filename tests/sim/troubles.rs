@@ -162,6 +162,14 @@ fn the_start_holds_a_hundred_calls_for_less_than_half_a_second() {
 }
 
 #[test]
+fn fewer_calls_to_a_slow_server_are_held_for_less_than_half_a_second_too() {
+    for calls in 1..100 {
+        let figures = Job { work: (1_000.0, 5_000.0), calls, callers: calls, ..unlimited() }.run();
+        assert!(figures.held_ms <= 480, "{calls} calls were held {} ms", figures.held_ms);
+    }
+}
+
+#[test]
 fn with_no_limit_nothing_is_held_after_the_start() {
     let figures = Job { calls: 1_600, ..unlimited() }.run();
     assert!(figures.outcomes[132..].iter().all(|outcome| outcome.waited_ms == 0));

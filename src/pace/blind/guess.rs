@@ -49,6 +49,9 @@ pub struct Guess {
     pub agreed: f64,
     #[serde(skip)]
     pub leftovers: Leftovers,
+    /// Refusals that fit only if calls were counted at other times.
+    #[serde(skip)]
+    pub slips: f64,
     pub cost: f64,
     /// Its share of all belief.
     pub weight: f64,
@@ -67,6 +70,7 @@ impl Guess {
             settled_at,
             agreed: 0.0,
             leftovers: Leftovers::default(),
+            slips: 0.0,
             cost: 0.0,
             weight: 1.0,
         }
@@ -84,8 +88,6 @@ pub struct Trial {
     changes: f64,
     /// Those of the changes that were a lone refusal, and were undone at once.
     strays: f64,
-    /// Refusals that fit only if calls were counted at other times.
-    slips: f64,
     /// Closures that ended before their window did.
     breaches: f64,
     long_waits: f64,
@@ -106,7 +108,6 @@ impl Trial {
             closures: 0.0,
             changes: 0.0,
             strays: 0.0,
-            slips: 0.0,
             breaches: 0.0,
             long_waits: 0.0,
             refused_at: LONG_AGO,
@@ -147,7 +148,7 @@ impl Trial {
         self.calls += calls;
         let by_change =
             0.7 * (self.changes - self.strays) / (self.changes + self.closures + 1.0) / self.guess.served.max(1.5);
-        self.guess.cost += calls * by_change.max(1.3 * (self.slips + self.changes - 1.0) / self.calls);
+        self.guess.cost += calls * by_change.max(1.3 * (self.guess.slips + self.changes - 1.0) / self.calls);
         (self.is_closed, self.guess.closed_until) = (false, LONG_AGO);
     }
 
@@ -177,8 +178,8 @@ impl Trial {
             (self.guess.served, self.guess.refused) = ((load - 1.0).max(1.0), load);
             (self.guess.former, self.surely) = (self.guess.former.max(served), (self.guess.served, most));
         } else if load <= served {
-            self.slips += 1.0;
-            self.guess.cost += (SLIP_GROWTH.0 * (self.slips - 2.0)).clamp(0.0, SLIP_GROWTH.1);
+            self.guess.slips += 1.0;
+            self.guess.cost += (SLIP_GROWTH.0 * (self.guess.slips - 2.0)).clamp(0.0, SLIP_GROWTH.1);
             self.guess.cost +=
                 self.slip(served + 1.0 - load) + repeats + self.cost_of(served, refused.min(served + 1.0));
             self.guess.refused = refused.min(most).min(served + 1.0);

@@ -29,6 +29,8 @@ const REST_GROWTH: f64 = 1.3;
 const CALLS_FOR_TEST: f64 = 20.0;
 /// What a probe teaches outlasts it, and matters more where slots are few. This is that worth, in slots.
 const LESSON: f64 = 6.0;
+/// A doubtful window that was refused at its very edge is tried this much later, where another refusal rules it out.
+const SLIP_MS: f64 = 50.0;
 
 pub struct Outlook<'a> {
     guess: &'a Guess,
@@ -115,6 +117,8 @@ impl<'a> Outlook<'a> {
         } else {
             let (sent, period) = (timeline.sent.total(), shape.period(quota));
             let at = self.meter.opens(quota, sent, since.max(self.guess.closed_until));
+            let late_ms = self.guess.slips.min(2.0) * SLIP_MS * (1.0 - self.guess.weight);
+            let at = if shape.is_window() && at > since { at + late_ms } else { at };
             (at, quota - self.meter.load(sent, at + period / 4.0, self.meter.safe_curve()), period)
         };
         let drift = if shape.drifts() { quota / period } else { 0.0 };
