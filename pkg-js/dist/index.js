@@ -697,6 +697,7 @@ async function exchangeWith(store, { exchange, key, expected, next, ttlMs }) {
 // pkg-js/engine/load.js
 var ANSWERS_PER_MS = 1;
 var BURST = 48;
+var LONGEST_GAP_MS = 64;
 var Load = class {
   #excess = 0;
   #lastAt = 0;
@@ -705,7 +706,8 @@ var Load = class {
   }
   /** @param {number} now */
   countAnswer(now) {
-    this.#excess = Math.min(Math.max(this.#excess - (now - this.#lastAt) * ANSWERS_PER_MS, 0) + 1, 4 * BURST);
+    const drained = Math.min(now - this.#lastAt, LONGEST_GAP_MS) * ANSWERS_PER_MS;
+    this.#excess = Math.min(Math.max(this.#excess - drained, 0) + 1, 4 * BURST);
     this.#lastAt = now;
   }
 };
