@@ -109,6 +109,7 @@ impl<'a> Declared<'a> {
     }
 
     /// The first of the profile's rules that the answer meets.
+    #[inline(never)]
     pub fn rule(&self, codes: &[&str]) -> Option<&'a Rule> {
         let fits = |patterns: &[Pattern], values: &[&str]| {
             patterns.iter().any(|pattern| values.iter().any(|value| is_match(pattern, value)))

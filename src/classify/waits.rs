@@ -29,6 +29,7 @@ pub fn is_used_up(limit: &StatedLimit) -> bool {
 }
 
 /// The longest wait in a header or a field, else the one in a message.
+#[inline(never)]
 pub fn stated(in_headers: &[Moment], body: &Body, server_now: f64) -> Option<Moment> {
     let header = latest(in_headers, server_now);
     // A field that is about a thousand times the header says the same in milliseconds.

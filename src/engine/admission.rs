@@ -16,6 +16,7 @@ const MOST_CALLS: usize = 250_000;
 const LONGEST_REQUEST_BODY: usize = 1024 * 1024;
 
 impl Engine {
+    #[inline(never)]
     pub(super) fn begin(&mut self, begin: Begin) -> Result<(), String> {
         if self.calls.contains_key(&begin.call) {
             return Err("this call's number is in use".to_owned());

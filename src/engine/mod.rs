@@ -111,6 +111,7 @@ impl Engine {
         Step { outputs: std::mem::take(&mut self.outbox.outputs), wake_at }
     }
 
+    #[inline(never)]
     fn take(&mut self, input: Input) {
         match input {
             Input::Start { .. } | Input::Stop {} | Input::Blocking {} | Input::Sent { .. } if IS_FOR_JS => {}

@@ -12,6 +12,7 @@ use crate::share::{Flight, Now};
 pub type Plan = Vec<(u64, Result<Flight, Hold>)>;
 
 /// Takes from the queue each call that can go or must end, and leaves every other class with its hold.
+#[inline(never)]
 pub fn plan(local: &mut Local, calls: &mut Calls, record: &mut Record, now: Now) -> Plan {
     local.queue.classes.iter_mut().for_each(|class| class.hold = None);
     let mut plan = Plan::new();

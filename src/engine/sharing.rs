@@ -15,6 +15,7 @@ const SKEW_MS: f64 = 60_000.0;
 
 impl Engine {
     /// Lets go the calls of an account that can, and sets the time to look again.
+    #[inline(never)]
     pub(super) fn tend(&mut self, key: u64) {
         let now = self.time.now;
         if let Some(exchange) = self.accounts.get(key).replica.overdue(now) {

@@ -21,6 +21,7 @@ const NEW_ROUTE: (f64, u32) = (30.0, 3);
 
 impl Record {
     /// Reserves all of a call's limits at once, or says why it must wait.
+    #[inline(never)]
     pub fn admit(&mut self, ask: &Ask, turn: &Turn) -> Admission {
         let berth = self.routes.berth_of(ask);
         if let Some(place) = self.place_of(berth).filter(|&place| self.lanes[place].blind.is_known()) {
@@ -79,6 +80,7 @@ impl Record {
         ask.limit.or(ask.presumed_limit.filter(|_| unstated()))
     }
 
+    #[inline(never)]
     fn ration_for(&mut self, ask: &Ask, limit: Limit) -> Option<usize> {
         let (key, requests, per_ms) = (ration_key(ask, limit)?, limit.requests?, limit.per_ms?);
         self.rations.iter().position(|ration| ration.key == key).or_else(|| {
@@ -144,6 +146,7 @@ impl Record {
         (until > turn.now + 0.01).then(|| Hold::for_answer(until, Reason::WarmingUp))
     }
 
+    #[inline(never)]
     fn reserve(&mut self, ask: &Ask, mut berth: Berth, ration: Option<usize>, turn: &Turn) -> Ticket {
         let now = turn.now;
         if ask.scope.is_some() && self.place_of(berth).is_none() {

@@ -98,6 +98,7 @@ impl Lane {
         take(crowd.map(|_| traffic.await_answer(turn.now)))
     }
 
+    #[inline(never)]
     pub fn charge(&mut self, ask: &Ask, traffic: &Traffic, now: f64, ticket: &mut Ticket) {
         self.sent += 1;
         self.last_sent = now;

@@ -16,6 +16,7 @@ const TOGETHER_MS: f64 = 1_000.0;
 
 impl Record {
     /// The lane that an answer speaks of. An answer can put its route into a lane, or take it out of one.
+    #[inline(never)]
     pub(super) fn find_lane(&mut self, answer: &Answer, ticket: &Ticket, block: Option<Block>) -> Option<usize> {
         let Answer { ask, report, reading, refused, .. } = *answer;
         let states_limits = answer.limits.iter().any(Gauge::can_follow);
@@ -70,6 +71,7 @@ impl Record {
     }
 
     /// Joins lanes whose limits look alike, once one of them shows spending that is not its own.
+    #[inline(never)]
     pub(super) fn join_alike(&mut self, mut place: usize, now: f64) -> usize {
         let suspect = |lane: &Lane| lane.gauges.iter().any(|gauge| gauge.may_cover_more(now));
         while let Some(other) = (0..self.lanes.len()).find(|&other| {

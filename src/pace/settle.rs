@@ -106,6 +106,7 @@ impl Record {
         }
     }
 
+    #[inline(never)]
     fn feed(&mut self, place: usize, answer: &Answer, ticket: &Ticket, wait_stated: bool) {
         let Answer { report, reading, refused, .. } = *answer;
         let traffic = self.traffic(&self.lanes[place], report.now);

@@ -45,6 +45,7 @@ pub struct Head<'a> {
 
 impl<'a> Head<'a> {
     /// Reads the headers, but for those that the profile has `claimed` to read in its own way.
+    #[inline(never)]
     pub fn read(headers: Headers<'a>, claimed: &[&str], wall_ms: f64, evidence: &mut Evidence) -> Self {
         let mut head = Head::default();
         let mut limits = Limits::default();

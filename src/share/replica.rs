@@ -93,6 +93,7 @@ impl Replica {
 
     /// Lets `plan` change the record, if now is the time. It returns whether it decided any call, and, if calls still
     /// wait, whether any waits for an answer. The result is what to ask of the store, as exchange `number`.
+    #[inline(never)]
     pub fn update(
         &mut self,
         number: u64,

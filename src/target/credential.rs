@@ -78,6 +78,7 @@ struct Search {
 }
 
 impl Credentials {
+    #[inline(never)]
     pub fn find(parts: &Parts, profile: &Profile) -> Credentials {
         let mut search = Search::default();
         let mut has_idempotency_key = false;

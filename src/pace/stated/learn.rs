@@ -97,6 +97,7 @@ impl Gauge {
         self.base.iter_mut().for_each(|base| base.1 += amount);
     }
 
+    #[inline(never)]
     fn read_count(&mut self, stated: &StatedLimit, answer: &Answer, charge: &Charge, traffic: &Traffic) {
         let report = answer.report;
         let see = |gauge: &Gauge| {

@@ -89,6 +89,7 @@ impl<'a> Limits<'a> {
     }
 
     /// The limits that the headers came to.
+    #[inline(never)]
     pub fn finish(mut self) -> Vec<StatedLimit> {
         for draft in &mut self.drafts {
             draft.complete(&self.policies);
