@@ -28,6 +28,11 @@ export class Clock {
     return this.#latest;
   }
 
+  /** What `now` last gave. */
+  get latest() {
+    return this.#latest;
+  }
+
   /** Epoch milliseconds. */
   wall() {
     return Date.now();

@@ -89,7 +89,6 @@ export class Engine {
     this.#awaited++;
     input.then((known) => {
       this.#awaited--;
-      this.#load.countAnswer(this.#clock.now());
       if (asker !== this.#core) this.step(undefined, call);
       else if (this.#load.isHigh && this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
       else this.step(known, call);
@@ -164,6 +163,7 @@ export class Engine {
 
   /** @type {(call: number, attempts: number, waitedMs: number, status: number, requestId?: string) => void} */
   onServed(call, attempts, waitedMs, status, id) {
+    this.#load.countAnswer(this.#clock.latest);
     this.#calls.take(call)?.deliver({ finish: { call, outcome: served(attempts, waitedMs, status, id), message: "" } });
   }
 
