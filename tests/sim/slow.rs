@@ -91,3 +91,22 @@ fn slow_answers_do_not_make_a_window_seem_a_second_shorter() {
         assert!(refused < job.calls / 10, "seed {}: {refused} refused", job.seed);
     }
 }
+
+#[test]
+fn resets_that_are_rounded_up_cost_slow_calls_no_second_in_each_window() {
+    for kind in [Kind::FirstRequest, Kind::Sliding] {
+        for (size, window_ms) in [(8.0, 1_000.0), (15.0, 2_000.0), (20.0, 3_000.0)] {
+            let job = Job { work: (1_000.0, 5_000.0), ..sized(kind, Tells::Epoch, size, window_ms) };
+            expect(&format!("slow answers, {size} in {window_ms} ms, {kind:?}"), 2.0, 1.11, job);
+        }
+    }
+}
+
+#[test]
+fn a_fixed_window_off_the_clocks_grid_is_not_taken_for_a_shorter_one_for_long() {
+    for offset_ms in [300.0, 1_000.0, 1_700.0] {
+        let limits = vec![Limiter::new(Kind::Fixed, 15.0, 2_000.0).offset_by(offset_ms)];
+        let job = Job { limits, work: (1_000.0, 5_000.0), ..Job::default() };
+        expect(&format!("slow answers, {offset_ms} ms off the grid"), 3.0, 1.10, job);
+    }
+}

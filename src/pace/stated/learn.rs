@@ -44,7 +44,7 @@ impl Gauge {
         }
         if answer.refused && exhausted {
             self.counts_faults |= !charge.borrowed && charge.witness.is_some();
-            self.doubt(answer, &charge);
+            self.doubt(answer, &charge, traffic);
         }
         if let Some(window) = self.window_ms() {
             let oldest = self.sight.map_or(report.sent, |sight| sight.counted.min(report.sent));

@@ -9,6 +9,7 @@ mod learn;
 mod refill;
 mod returns;
 mod room;
+mod rounding;
 mod sight;
 mod trailing;
 mod turn;
@@ -24,6 +25,9 @@ use super::traffic::Traffic;
 use super::{Ask, LONG_AGO, LimitView, NEVER, Report};
 use crate::read::words::folded;
 use crate::reading::{Reading, StatedLimit, Unit};
+
+/// A slow call's slot can be due before its answer has shown how late it was counted, so this much is allowed for.
+const JITTER_MS: f64 = 10.0;
 
 /// An answer, with the call that it belongs to.
 #[derive(Clone, Copy)]
@@ -65,7 +69,7 @@ pub struct Gauge {
     stated_window_ms: Option<f64>,
     /// The furthest that a reset has been, which is the window if that is not stated.
     span_ms: f64,
-    /// The span at which a scout found that nothing comes back early.
+    /// The span at which a scout or a refusal showed that nothing comes back early.
     scouted_span_ms: f64,
     /// The window is a second shorter than `span_ms`, because the server rounds its resets up.
     rounds_up: bool,
@@ -196,7 +200,8 @@ impl Gauge {
         });
         let behind = self.flying;
         self.flying += amount;
-        self.spend(now, amount);
+        let is_unanswered_for_long = self.refill.is_none() && traffic.is_slow(self.window_ms());
+        self.spend(now + if is_unanswered_for_long { JITTER_MS } else { 0.0 }, amount);
         Charge { gauge: self.id, amount, mark: self.spent, behind, borrowed, scout, witness }
     }
 

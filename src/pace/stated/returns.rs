@@ -1,12 +1,15 @@
 //! What a gauge learns of how slots come back: at the reset, a window after each call, or evenly.
 
-use super::sight::{JOURNEY_MS, Timing, is_slow};
+use super::sight::{Timing, is_slow};
 use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
+use crate::pace::traffic::Traffic;
 use crate::reading::{StatedLimit, Unit};
 
 const FIRST_STRETCH: f64 = 0.01;
 /// The stretch passes this at the third window whose slots were not back in time.
 const DOUBTFUL_STRETCH: f64 = 0.05;
+/// So many calls can be in flight at the start, however quick the answers.
+const FEW_CALLS: f64 = 4.0;
 const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;
 /// No bucket is thought to fill from empty sooner than this.
@@ -81,29 +84,13 @@ impl Gauge {
         }
     }
 
-    /// Whether a window has opened too soon after the last to be as long as the span, or a count lacks calls that such a
-    /// window would hold. Slow answers come too late for a scout.
-    fn shows_a_shorter_window(&self, sight: &Sight) -> bool {
-        let is_untested = self.stretch == 0.0 && self.refill.is_none() && self.stated_window_ms.is_none();
-        let may_be_rounded = self.span_ms > 1_000.0 && sight.is_rounded_date();
-        sight.reset.filter(|_| is_untested && may_be_rounded && self.unit == Unit::Requests).is_some_and(|reset| {
-            let ours = self.ledger.between(reset.latest - self.span_ms + JOURNEY_MS, sight.sent - JOURNEY_MS);
-            let used = self.size - sight.remaining;
-            let gap_ms = self.sight.and_then(|last| sight.dated_after_ms(&last)).unwrap_or(0.0);
-            // An answer that was overtaken shows it too, unless its window may slide.
-            let gap_ms = if reset.latest < sight.sent + self.span_ms { gap_ms.abs() } else { gap_ms };
-            (used <= 1.0 && gap_ms > 500.0 && gap_ms < self.span_ms - 500.0)
-                || (ours > used + 1.0 && !sight.is_on_grid(self.span_ms))
-        })
-    }
-
     /// Whether slots keep failing to come back when expected, so that what the server states is not the whole limit.
     pub(super) fn is_often_wrong(&self) -> bool {
         self.stretch > DOUBTFUL_STRETCH
     }
 
     /// A refusal: whatever made us expect a slot is trusted less.
-    pub(super) fn doubt(&mut self, answer: &Answer, charge: &Charge) {
+    pub(super) fn doubt(&mut self, answer: &Answer, charge: &Charge, traffic: &Traffic) {
         let (now, wait_ms, trip_ms) = (answer.report.now, answer.report.wait_ms, answer.report.round_trip_ms());
         let was_outrun =
             |window: &f64| self.is_short_window() && self.ledger.since(now - 1.5 * window) < self.size / 2.0;
@@ -124,7 +111,14 @@ impl Gauge {
                 }
             }
         }
-        if charge.scout {
+        // Slow answers would take many windows to show that it was a mistake.
+        if self.rounds_up && traffic.is_slow(self.window_ms()) {
+            (self.rounds_up, self.scouted_span_ms) = (false, self.span_ms);
+            return;
+        }
+        // A wait may be rounded as the reset is, so it stands in for a scout only if answers are too slow for one.
+        let is_window_unanswered = f64::from(traffic.in_flight + traffic.own_strangers) >= self.size.max(FEW_CALLS);
+        if charge.scout || (is_window_unanswered && wait_ms >= Some(self.span_ms)) {
             self.scouted_span_ms = self.span_ms;
         }
         let was_confirmed = std::mem::take(&mut self.confirmed);
