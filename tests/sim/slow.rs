@@ -110,3 +110,16 @@ fn a_fixed_window_off_the_clocks_grid_is_not_taken_for_a_shorter_one_for_long() 
         expect(&format!("slow answers, {offset_ms} ms off the grid"), 3.0, 1.10, job);
     }
 }
+
+#[test]
+fn a_window_that_ends_just_before_a_whole_second_is_not_taken_for_a_shorter_one() {
+    let limits = vec![Limiter::new(Kind::Fixed, 10.0, 2_000.0).offset_by(900.0)];
+    let job = Job { limits, calls: 1_000, work: (1_000.0, 5_000.0), ..Job::default() };
+    expect("slow answers, and resets rounded up by 0.1 s", 1.0, 1.05, job);
+}
+
+#[test]
+fn a_late_call_does_not_undo_what_a_scout_found() {
+    let job = Job { hiccups: 0.05, calls: 600, ..sized(Kind::Sliding, Tells::Epoch, 20.0, 1_000.0) };
+    expect("answers in 0.3 s, and some calls that arrive late", 2.0, 1.3, taking(250.0, 32, job));
+}

@@ -1,6 +1,6 @@
 //! What a gauge learns of how slots come back: at the reset, a window after each call, or evenly.
 
-use super::sight::{Timing, is_slow};
+use super::sight::{SLOW_MS, Timing, is_slow};
 use super::{Answer, Charge, Gauge, NEVER, Proportion, Refill, Sight};
 use crate::pace::traffic::Traffic;
 use crate::reading::{StatedLimit, Unit};
@@ -10,6 +10,8 @@ const FIRST_STRETCH: f64 = 0.01;
 const DOUBTFUL_STRETCH: f64 = 0.05;
 /// So many calls can be in flight at the start, however quick the answers.
 const FEW_CALLS: f64 = 4.0;
+/// For so many windows, one refusal undoes what slow answers suggested of rounded resets. A later one may be chance.
+const TRIAL_WINDOWS: f64 = 8.0;
 const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;
 /// No bucket is thought to fill from empty sooner than this.
@@ -69,7 +71,8 @@ impl Gauge {
         match base.timing_of(answer, sight.counted) {
             Timing::Late => self.base = None,
             Timing::WithinRounding if self.span_ms > 1_000.0 => {
-                self.rounds_up |= base.is_rounded_date() && (!is_slow(answer) || sight.resets_after(&base))
+                let is_next_window = sight.resets_after(&base) && sight.resets_within(self.span_ms);
+                self.rounds_up |= base.is_rounded_date() && (!is_slow(answer) || is_next_window)
             }
             Timing::WithinRounding if !charge.scout => self.base = None,
             // A one-second window can end just after a run begins, but not twice in a row.
@@ -111,8 +114,7 @@ impl Gauge {
                 }
             }
         }
-        // Slow answers would take many windows to show that it was a mistake.
-        if self.rounds_up && traffic.is_slow(self.window_ms()) {
+        if self.rounds_up && traffic.round_trip_ms >= SLOW_MS && self.spent < TRIAL_WINDOWS * self.size {
             (self.rounds_up, self.scouted_span_ms) = (false, self.span_ms);
             return;
         }

@@ -11,22 +11,21 @@ impl Gauge {
         let is_untested = self.stretch == 0.0 && self.refill.is_none() && self.stated_window_ms.is_none();
         let may_be_rounded = self.span_ms > 1_000.0 && sight.is_rounded_date() && self.unit == Unit::Requests;
         let Some(reset) = sight.reset.filter(|_| is_untested && may_be_rounded) else { return false };
-        let (opened, used) = (reset.latest - self.span_ms + JOURNEY_MS, self.size - sight.remaining);
-        let ours_after = |time: f64| self.ledger.between(time, sight.sent - JOURNEY_MS);
+        // The ledger has slow calls a little late.
+        let opened = reset.latest - self.span_ms + JOURNEY_MS + self.span_ms / 25.0;
+        let (ours, used) = (self.ledger.between(opened, sight.sent - JOURNEY_MS), self.size - sight.remaining);
         let is_off_grid = !sight.is_on_grid(self.span_ms);
         let gap_ms = self.sight.and_then(|last| sight.dated_after_ms(&last)).unwrap_or(0.0);
 
-        // The ledger has slow calls a little late.
-        let surely_opened = opened + self.span_ms / 25.0;
         // Only a fixed window can end less than its length after all of its calls. Most are on the clock's grid, and
         // all follow one another with no gap.
-        let ends_soon = sight.sent > surely_opened && ours_after(surely_opened) + 1.0 >= used;
+        let ends_soon = sight.sent > opened && ours + 1.0 >= used;
         let seems_unfixed =
             past_multiple(gap_ms, self.span_ms) != 0.0 || (is_off_grid && self.scouted_span_ms != self.span_ms);
         // An answer that was overtaken shows it too, unless its window may slide.
-        let gap_ms = if reset.latest < sight.sent + self.span_ms { gap_ms.abs() } else { gap_ms };
+        let gap_ms = if sight.resets_within(self.span_ms) { gap_ms.abs() } else { gap_ms };
         let opens_soon = used <= 1.0 && gap_ms > 500.0 && gap_ms < self.span_ms - 500.0;
-        let lacks_calls = ours_after(opened) > used + 1.0;
+        let lacks_calls = ours > used + 1.0;
 
         (ends_soon && seems_unfixed) || opens_soon || (lacks_calls && is_off_grid)
     }

@@ -7,7 +7,7 @@ use crate::pace::past_multiple;
 use crate::reading::StatedLimit;
 
 /// A round trip above which the server counted the call long before it wrote `Date` or answered.
-const SLOW_MS: f64 = 500.0;
+pub const SLOW_MS: f64 = 500.0;
 /// How long such a call is taken to have been on its way there, which its round trip does not show.
 pub const JOURNEY_MS: f64 = 120.0;
 
@@ -102,6 +102,11 @@ impl Sight {
             Some(ms) => ms > 10.0,
             None => ours.earliest + 10.0 >= theirs.latest && ours.latest > theirs.latest + 10.0,
         })
+    }
+
+    /// Whether its reset is less than so long after its call.
+    pub fn resets_within(&self, ms: f64) -> bool {
+        self.reset.is_some_and(|reset| reset.latest < self.sent + ms)
     }
 
     /// Whether this sight's reset was surely still to come at `time`.
