@@ -123,3 +123,9 @@ fn a_late_call_does_not_undo_what_a_scout_found() {
     let job = Job { hiccups: 0.05, calls: 600, ..sized(Kind::Sliding, Tells::Epoch, 20.0, 1_000.0) };
     expect("answers in 0.3 s, and some calls that arrive late", 2.0, 1.3, taking(250.0, 32, job));
 }
+
+#[test]
+fn a_scout_finds_a_window_of_a_second_whose_answers_take_as_long() {
+    let job = Job { calls: 293, work: (700.0, 1_300.0), ..sized(Kind::FirstRequest, Tells::Epoch, 15.0, 1_000.0) };
+    expect("a window of a second, and answers in as long", 2.0, 1.15, job);
+}

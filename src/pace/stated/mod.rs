@@ -10,6 +10,7 @@ mod refill;
 mod returns;
 mod room;
 mod rounding;
+mod scout;
 mod sight;
 mod trailing;
 mod turn;

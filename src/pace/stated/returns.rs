@@ -10,8 +10,6 @@ const FIRST_STRETCH: f64 = 0.01;
 const DOUBTFUL_STRETCH: f64 = 0.05;
 /// So many calls can be in flight at the start, however quick the answers.
 const FEW_CALLS: f64 = 4.0;
-/// For so many windows, one refusal undoes what slow answers suggested of rounded resets. A later one may be chance.
-const TRIAL_WINDOWS: f64 = 8.0;
 const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;
 /// No bucket is thought to fill from empty sooner than this.
@@ -114,7 +112,7 @@ impl Gauge {
                 }
             }
         }
-        if self.rounds_up && traffic.round_trip_ms >= SLOW_MS && self.spent < TRIAL_WINDOWS * self.size {
+        if self.rounds_up && traffic.round_trip_ms >= SLOW_MS && self.is_on_trial() {
             (self.rounds_up, self.scouted_span_ms) = (false, self.span_ms);
             return;
         }

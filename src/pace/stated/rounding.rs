@@ -1,11 +1,18 @@
-//! Whether resets are rounded up, so that the window is a second shorter than it seems, where answers are too slow for a scout.
+//! What slow answers show of whether resets are rounded up, so that the window is a second shorter than it seems.
 
 use super::sight::JOURNEY_MS;
 use super::{Gauge, Sight};
 use crate::pace::past_multiple;
 use crate::reading::Unit;
 
+const TRIAL_WINDOWS: f64 = 8.0;
+
 impl Gauge {
+    /// In its first windows scouts go, and one refusal undoes what they suggested. A later refusal may be chance.
+    pub(super) fn is_on_trial(&self) -> bool {
+        self.spent < TRIAL_WINDOWS * self.size
+    }
+
     /// Whether a window ends or opens too soon to be as long as the span, or a count lacks calls that such a one would hold.
     pub(super) fn shows_a_shorter_window(&self, sight: &Sight) -> bool {
         let is_untested = self.stretch == 0.0 && self.refill.is_none() && self.stated_window_ms.is_none();

@@ -10,10 +10,6 @@ use crate::reason::Reason;
 
 /// How long after a count of zero with no reset the next call tries its luck.
 const UNDATED_PAUSE_MS: f64 = 250.0;
-/// The shortest time after which a scout looks for slots that came back early.
-const SOONEST_SCOUT_MS: f64 = 250.0;
-/// In a longer window, the second lost to a rounded reset is not worth a scout.
-const LONGEST_SCOUTED_MS: f64 = 31_000.0;
 /// In a longer window, a slot that others may have taken is worth trying.
 const LONGEST_CONTESTED_MS: f64 = 10_000.0;
 /// Where answers are too slow to wait for, the first call of a window goes this far ahead of the rest.
@@ -128,7 +124,8 @@ impl Gauge {
             }
         }
         if !self.is_last_slot(room, amount, now) {
-            return None;
+            let is_kept = traffic.is_slow(self.window_ms()) && room.own < 2.0 && !others && self.is_on_trial();
+            return is_kept.then(|| self.slow_scout_at(now))?.map(|at| Hold::guess(at, Reason::Paced));
         }
         let wanted = turn.behind > 0 || traffic.in_flight > 0 || self.last_borrowed > LONG_AGO;
         let until = match self.scout_at(now).filter(|_| wanted) {
@@ -161,28 +158,6 @@ impl Gauge {
 
     pub(super) fn is_last_slot(&self, room: &Room, amount: f64, now: f64) -> bool {
         room.left() < amount * (self.crowding(now) - TAKEN_MARGIN).max(2.0) && room.credit < amount
-    }
-
-    /// When to spend the last slot, to see whether others come back before the stated reset.
-    pub(super) fn scout_at(&self, now: f64) -> Option<f64> {
-        let sight = self.sight?;
-        let settled = self.refill.is_some() || self.rounds_up || self.scouted_span_ms == self.span_ms;
-        let in_doubt = self.span_ms <= 1_000.0 || (sight.is_rounded_date() && self.stated_window_ms.is_none());
-        // A slot that others may take is a risk, which a reset that looks exact is not worth.
-        let risky = self.crowding(now) > 1.3 && (sight.is_on_grid(self.span_ms) || self.span_ms <= 1_000.0);
-        if settled || !in_doubt || risky || self.span_ms > LONGEST_SCOUTED_MS || self.unit != Unit::Requests {
-            return None;
-        }
-        let oldest = self.ledger.reaches(sight.counted - self.window_ms().unwrap_or(NEVER), 1.0);
-        let first = self.base.map_or(oldest, |base| base.0.counted.max(oldest));
-        let at = first + (self.span_ms - 1_000.0).max(SOONEST_SCOUT_MS);
-        (at < sight.reset.map_or(NEVER, |reset| reset.latest)).then_some(at)
-    }
-
-    /// A limit of one has no slot to keep, so its scout risks a refusal.
-    fn lone_scout_at(&self, now: f64) -> f64 {
-        let risked = self.size < 2.0 && self.last_borrowed > LONG_AGO && self.span_ms > 1_000.0 && self.flying == 0.0;
-        self.scout_at(now).filter(|_| risked).unwrap_or(NEVER)
     }
 
     /// When both counts will have `amount` left.
