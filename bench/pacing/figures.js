@@ -38,7 +38,7 @@ export function elapsedMs(trial) {
 }
 
 /** @param {Trial} trial */
-function msAfterStart(trial) {
+export function msAfterStart(trial) {
   const { beganAt } = trial.endings.find((ending) => ending.id === START_CALLS) ?? {};
   return elapsedMs(trial) - (beganAt - trial.setting.startAt);
 }

@@ -104,6 +104,13 @@ const limited = [
   { name: "slow", title: "Stated window, answers in 1 to 5 s", ...slowAnswers },
   // 32 callers who each wait 3 s for an answer seldom reach the usual limit.
   { name: "slow-tight", title: "The same, with half the limit", ...slowAnswers, limits: [limitOf(limiters.fixed, 15)] },
+  {
+    name: "slow-express",
+    title: "The same, from express-rate-limit",
+    ...slowAnswers,
+    server: startExpress,
+    limits: [limitOf(limiters["first-request"], 15)],
+  },
   { name: "slow-crowd", title: "The usual limit, 100 at a time", ...slowAnswers, concurrency: 100 },
   {
     name: "retry-after",
@@ -191,7 +198,7 @@ const troubled = [
     limits: [],
     calls: 1600,
     alone: true,
-    runs: 15,
+    runs: 25,
     targets: { overBare: 1.05 },
   },
   { name: "key-spent", title: "Healthy key beside a spent one", ...besideHealthy({ key: "spent" }) },

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { writeSection } from "../write-section.js";
 import { clients as allClients, bareClients } from "./clients/index.js";
-import { elapsedMs, figures } from "./figures.js";
+import { elapsedMs, figures, msAfterStart } from "./figures.js";
 import { conditions, tables } from "./report/table.js";
 import { timeline } from "./report/timeline.js";
 import { rows as allRows } from "./rows.js";
@@ -94,7 +94,8 @@ async function runInTurn(pairs) {
 /** Of a client's runs, the one of median time, unless one lost a call. */
 function medianOf(runs) {
   const lostCall = ({ row, endings }) => endings.filter(({ ok }) => ok).length < row.calls;
-  const byTime = runs.toSorted((one, other) => elapsedMs(one) - elapsedMs(other));
+  const timeOf = runs[0].row.targets.overBare ? msAfterStart : elapsedMs;
+  const byTime = runs.toSorted((one, other) => timeOf(one) - timeOf(other));
   return runs.find(lostCall) ?? byTime[Math.floor(runs.length / 2)];
 }
 
