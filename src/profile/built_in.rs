@@ -22,7 +22,8 @@ thread_local! {
 }
 
 pub fn named(name: &Node) -> Result<Rc<Profile>, String> {
-    let names: Vec<&str> = BUILT_INS.iter().map(|built_in| built_in.name).chain([GENERIC]).collect();
+    let mut names: Vec<&str> = BUILT_INS.iter().map(|built_in| built_in.name).collect();
+    names.push(GENERIC);
     name.choice(&names).map(load)
 }
 

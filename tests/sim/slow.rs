@@ -97,7 +97,7 @@ fn resets_that_are_rounded_up_cost_slow_calls_no_second_in_each_window() {
     for kind in [Kind::FirstRequest, Kind::Sliding] {
         for (size, window_ms) in [(8.0, 1_000.0), (15.0, 2_000.0), (20.0, 3_000.0)] {
             let job = Job { work: (1_000.0, 5_000.0), ..sized(kind, Tells::Epoch, size, window_ms) };
-            expect(&format!("slow answers, {size} in {window_ms} ms, {kind:?}"), 2.0, 1.11, job);
+            expect(&format!("slow answers, {size} in {window_ms} ms, {kind:?}"), 2.0, 1.10, job);
         }
     }
 }
@@ -127,5 +127,5 @@ fn a_late_call_does_not_undo_what_a_scout_found() {
 #[test]
 fn a_scout_finds_a_window_of_a_second_whose_answers_take_as_long() {
     let job = Job { calls: 293, work: (700.0, 1_300.0), ..sized(Kind::FirstRequest, Tells::Epoch, 15.0, 1_000.0) };
-    expect("a window of a second, and answers in as long", 2.0, 1.15, job);
+    expect("a window of a second, and answers in as long", 2.0, 1.10, job);
 }

@@ -8,8 +8,6 @@ use crate::reading::{StatedLimit, Unit};
 const FIRST_STRETCH: f64 = 0.01;
 /// The stretch passes this at the third window whose slots were not back in time.
 const DOUBTFUL_STRETCH: f64 = 0.05;
-/// So many calls can be in flight at the start, however quick the answers.
-const FEW_CALLS: f64 = 4.0;
 const MOST_MISREADS: u8 = 3;
 const MOST_STRETCH: f64 = 8.0;
 /// No bucket is thought to fill from empty sooner than this.
@@ -116,9 +114,8 @@ impl Gauge {
             (self.rounds_up, self.scouted_span_ms) = (false, self.span_ms);
             return;
         }
-        // A wait may be rounded as the reset is, so it stands in for a scout only if answers are too slow for one.
-        let is_window_unanswered = f64::from(traffic.in_flight + traffic.own_strangers) >= self.size.max(FEW_CALLS);
-        if charge.scout || (is_window_unanswered && wait_ms >= Some(self.span_ms)) {
+        self.compare_wait_with_span(wait_ms.unwrap_or(0.0), traffic);
+        if charge.scout {
             self.scouted_span_ms = self.span_ms;
         }
         let was_confirmed = std::mem::take(&mut self.confirmed);
