@@ -19,6 +19,10 @@ var Clock = class {
     else this.#latest = reading;
     return this.#latest;
   }
+  /** What `now` last gave. */
+  get latest() {
+    return this.#latest;
+  }
   /** Epoch milliseconds. */
   wall() {
     return Date.now();
@@ -779,7 +783,6 @@ var Engine = class {
     this.#awaited++;
     input.then((known) => {
       this.#awaited--;
-      this.#load.countAnswer(this.#clock.now());
       if (asker !== this.#core) this.step(void 0, call);
       else if (this.#load.isHigh && this.#awaited > 0 && call?.canBeBatched) this.#batch(known);
       else this.step(known, call);
@@ -844,6 +847,7 @@ var Engine = class {
   }
   /** @type {(call: number, attempts: number, waitedMs: number, status: number, requestId?: string) => void} */
   onServed(call, attempts, waitedMs, status, id) {
+    this.#load.countAnswer(this.#clock.latest);
     this.#calls.take(call)?.deliver({ finish: { call, outcome: served(attempts, waitedMs, status, id), message: "" } });
   }
   /** @param {Output} output */
